@@ -1,0 +1,1 @@
+"""The statistics: arrays in, frozen values out. No files and no printing."""

@@ -1,0 +1,75 @@
+"""The exact best subsets of a regression, by branch-and-bound on its triangular factor.
+
+A node has decided some predictors (kept or dropped) and leaves the rest free. Nodes of one depth have equally many
+free predictors, so they are bounded and split a batch at a time.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from aicfit.stats.batches import take
+from aicfit.stats.linear import Floats, Integers, invert_upper
+
+BATCH_NODES = 512
+
+
+class Nodes(NamedTuple):
+    rss: Floats  # with every free predictor still in
+    size: Integers  # how many are kept
+    kept: Integers  # which, as bits
+    free: Integers  # (node, free predictor): its bit
+    rows: Floats  # (node, free predictor, :): its row of the inverse factor, given what is dropped
+
+
+def best_subsets(
+    upper: Floats, cost: Callable[[Floats, Integers], Floats], top: int, report: Callable[[int], None]
+) -> list[list[int]]:
+    """The `top` subsets of least `cost(rss, size)`, which must rise with the RSS. `upper` factors [X, y]."""
+    p = len(upper) - 1
+    effects, none = upper[:p, p], np.zeros(1, np.intp)
+    stack = [Nodes(upper[p:, p] ** 2, none, none, 1 << np.arange(p)[None], invert_upper(upper[None, :p, :p]))]
+    costs, sizes, found, examined = np.zeros(0), none[:0], none[:0], 0
+    while stack:
+        nodes = stack.pop()
+        examined += len(nodes.rss)
+        report(examined)
+        if not nodes.free.size:
+            costs = np.concatenate([costs, cost(nodes.rss, nodes.size)])
+            sizes, found = np.concatenate([sizes, nodes.size]), np.concatenate([found, nodes.kept])
+            best = np.lexsort((found, sizes, costs))[: min(top, int((costs < np.inf).sum()))]
+            costs, sizes, found = costs[best], sizes[best], found[best]
+            continue
+        losses, bounds = _bound(nodes, effects, cost)
+        # Best first, so that the first descent already finds subsets that are hard to beat.
+        alive = np.argsort(bounds)[: int((bounds < (costs[-1] if len(costs) == top else np.inf)).sum())]
+        for start in reversed(range(0, len(alive), BATCH_NODES // 2)):
+            batch = alive[start : start + BATCH_NODES // 2]
+            stack.append(_split(take(nodes, batch), losses[batch]))
+    return [[j for j in range(p) if bits >> j & 1] for bits in found.tolist()]
+
+
+def _bound(nodes: Nodes, effects: Floats, cost: Callable[[Floats, Integers], Floats]) -> tuple[Floats, Floats]:
+    """The RSS added by dropping each free predictor alone, and a floor on the cost of any subset under each node."""
+    unit = nodes.rows / np.sqrt(np.vecdot(nodes.rows, nodes.rows))[..., None]
+    losses = (unit @ effects) ** 2
+    # Dropping several adds at least the largest of their losses and, by Gershgorin's theorem on the coefficients'
+    # correlations, at least the sum of their losses, each divided by its row sum of absolute correlations.
+    shares = losses / abs(unit @ unit.mT).sum(2)
+    added = np.zeros((len(losses), losses.shape[1] + 1))
+    added[:, 1:] = np.maximum(np.sort(losses), np.sort(shares).cumsum(1))
+    sizes = nodes.size[:, None] + np.arange(losses.shape[1], -1, -1)
+    return losses, cost(nodes.rss[:, None] + added, sizes).min(1)
+
+
+def _split(nodes: Nodes, losses: Floats) -> Nodes:
+    """Decide each node's strongest free predictor: one child keeps it and the other drops it."""
+    strongest = np.arange(len(losses)), losses.argmax(1)
+    bit, row = nodes.free[strongest], nodes.rows[strongest][:, None]
+    nodes.free[strongest], nodes.rows[strongest] = nodes.free[:, -1], nodes.rows[:, -1]
+    free, rows = nodes.free[:, :-1], nodes.rows[:, :-1]
+    without = rows - (rows @ row.mT / (row @ row.mT)) * row
+    keep = nodes.rss, nodes.size + 1, nodes.kept | bit, free, rows
+    drop = nodes.rss + losses[strongest], nodes.size, nodes.kept, free, without
+    return Nodes(*map(np.concatenate, zip(keep, drop, strict=True)))
