@@ -1,0 +1,1 @@
+"""Sources to numeric blocks, the fold over them, and saved models."""

@@ -1,0 +1,90 @@
+"""What the text of a cell means. The patterns serve both Python's `re` and Arrow's RE2."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from typing import Literal, NamedTuple, TypeAlias
+
+from aicfit.options import Reading
+
+Kind: TypeAlias = Literal["number", "date", "text", "empty"]
+
+PADDING = " \t\r\n\u00a0\u202f\u3000"
+MISSING = (
+    *("", "NA", "N/A", "N.A.", "#N/A", "#NA", "<NA>", "NaN", "-NaN", "NaT", "null", "None", "nil", "missing"),
+    *("?", ".", "-", "--", "---", "–", "—", "−", "\\N", *("*" * stars for stars in range(1, 13))),
+)
+MINUS_SIGNS = "−–"
+GROUP_SPACES = " \u00a0\u202f\u2009'’"
+OTHER_MARK = {".": ",", ",": "."}
+
+_MONTH = "(?i:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
+_DAYS = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?",
+    r"\d{4}[-/]\d\d",
+    rf"(?:\d\d?[- /])?{_MONTH}[- /]\d\d(?:\d\d)?",
+    rf"{_MONTH} \d\d?,? \d{{4}}",
+    r"\d{4}年\d\d?月\d\d?日",
+)
+CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
+ZONE = r" ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)"
+DATE = re.compile(rf"({'|'.join(_DAYS)})(?:(?:T|,? +){CLOCK}({ZONE})?)?", re.ASCII)
+
+
+def number_pattern(decimal: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{OTHER_MARK[decimal]}{GROUP_SPACES}]\d{{3}})+"
+    fraction = r"\.\d*" if decimal == "." else r",\d+"
+    return rf"[-+{MINUS_SIGNS}]?(?:(?:\d+|{grouped})(?:{fraction})?|[{decimal}]\d+)(?:[eE][-+{MINUS_SIGNS}]?\d+)?"
+
+
+NUMBER = {decimal: re.compile(number_pattern(decimal), re.ASCII) for decimal in ".,"}
+
+
+class Vocabulary(NamedTuple):
+    """The missing-value markers and the date format in force."""
+
+    missing: tuple[str, ...]
+    folded: frozenset[str]
+    sentinels: tuple[float, ...]  # markers that are numbers match by value, so -9999 covers -9999.0
+    date_format: str | None
+
+    def kind_of(self, cell: str) -> Kind:
+        cell = cell.strip(PADDING)
+        if NUMBER["."].fullmatch(cell) or NUMBER[","].fullmatch(cell):
+            return "number"
+        if cell.lower() in self.folded:
+            return "empty"
+        if DATE.fullmatch(cell) or (self.date_format and parses_as_date(cell, self.date_format)):
+            return "date"
+        return "text"
+
+    def kind_of_column(self, cells: Iterable[str]) -> Kind:
+        """That of most of the cells that are not missing; a tie does not go to text."""
+        kinds = [kind for kind in map(self.kind_of, cells) if kind != "empty"]
+        choices: tuple[Kind, ...] = ("number", "date", "text")
+        return max(choices, key=kinds.count) if kinds else "empty"
+
+
+_USUAL = Vocabulary(MISSING, frozenset(marker.lower() for marker in MISSING), (), None)
+
+
+def vocabulary_of(reading: Reading) -> Vocabulary:
+    given = reading.get("na")
+    extra = [] if given is None else [given] if isinstance(given, str | int | float) else given
+    markers = [str(marker).strip() for marker in extra]
+    sentinels = []
+    for marker in markers:
+        with suppress(ValueError):
+            sentinels.append(float(marker))
+    folded = _USUAL.folded.union(marker.lower() for marker in markers)
+    return Vocabulary((*MISSING, *markers), folded, tuple(sentinels), reading.get("date_format"))
+
+
+def parses_as_date(text: str, date_format: str) -> bool:
+    try:
+        datetime.strptime(text, date_format)
+    except (ValueError, re.error):
+        return False
+    return True

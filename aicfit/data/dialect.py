@@ -1,0 +1,107 @@
+"""How a text file divides into rows and cells: separators, quotes and comments."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from aicfit.options import MAX_LINE_BYTES
+
+SPACES, WIDE_SPACES = " ", "  "  # any run of blanks separates cells; or only tabs and runs of two or more do
+_QUOTED_BODY = rb'"(?:[^"]++|"")*+'
+
+csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE_BYTES))
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    numbered: bool = False  # whether a line like "#12,..." is a row with a label, and no comment
+
+    @property
+    def aligned(self) -> bool:
+        return self.delimiter in (SPACES, WIDE_SPACES)
+
+    @property
+    def separator(self) -> str:
+        """The one character between cells, once the text is `regular`."""
+        return "\t" if self.delimiter == WIDE_SPACES else self.delimiter
+
+    def regular(self, data: bytes) -> bytes:
+        """Aligned text with exactly one separator between cells. The lines stay where they are."""
+        if not self.aligned:
+            return data
+        if self.delimiter == WIDE_SPACES:
+            return re.sub(rb"[ \t]{2,}", b"\t", b"\n".join(map(bytes.strip, data.split(b"\n"))))
+        codes = np.frombuffer(b"\n" + data.replace(b"\t", b" ") + b"\n", np.uint8)
+        codes = codes[:-1].compress((codes[:-1] != 32) | (codes[1:] > 32))  # keeps the last space before each cell
+        return codes.tobytes().replace(b"\n ", b"\n")[1:]
+
+    def without_filler(self, data: bytes) -> tuple[bytes, int]:
+        """The text with its comments and empty rows made blank lines, and the number of comments."""
+        comments = 0
+
+        def blank(found: re.Match[bytes]) -> bytes:
+            nonlocal comments
+            if not found[0].startswith(b"\n"):
+                return found[0]
+            comments += b"#" in found[0]
+            return b"\n"
+
+        filler = rb'\n(?:%s|(?:[%s \t]|"")++\r?(?![^\n]))' % (self._comment, self._separators)
+        if not re.search(filler, b"\n" + data):
+            return data, 0
+        pattern = filler + b"|" + self._opening + _QUOTED_BODY + b'"' if b'"' in data else filler
+        return re.sub(pattern, blank, b"\n" + data)[1:], comments
+
+    def rows(self, data: bytes, first_line: int) -> Iterator[Row]:
+        """The rows that hold something, each with the line that it starts on."""
+        text = self.without_filler(self.regular(data))[0].decode(errors="replace")
+        reader = csv.reader(io.StringIO(text), delimiter=self.separator, skipinitialspace=True)
+        line = first_line
+        for cells in reader:
+            if cells:
+                yield Row(line, cells)
+            line = first_line + reader.line_num
+
+    def end_of_rows(self, data: bytes) -> int:
+        """The length of the whole rows at the start of the text. A line break inside quotes ends no row."""
+        if b'"' not in data:
+            return data.rfind(b"\n") + 1
+        cell = rb'(?:[^"\n]++|%s%s"|(?<=[^%s\n])")' % (self._opening, _QUOTED_BODY, self._separators)
+        rows = re.compile(rb"(?:(?:(?<![^\n])%s|%s*+)\n)*+" % (self._comment, cell))
+        # After a lone quote that follows text, no quotes are open, whether it closed a cell or was an inch sign.
+        # So the scan can start there, near the end.
+        closing = re.compile(rb'[^%s \n"]"(?!")' % self._separators).search(data, max(len(data) - 20_000, 0))
+        for start in [closing.end(), 0] if closing else [0]:
+            if (found := rows.match(data, start)) and found.end() > start:
+                return found.end()
+        return 0
+
+    def runaway_quote(self, data: bytes) -> int | None:
+        """Where a quote opens that swallows a line break and then does not close at the end of a cell."""
+        pattern = rb"(?<![^\n])%s|%s(%s)(\"[ \r]*(?![^%s\n]))?" % (
+            *(self._comment, self._opening, _QUOTED_BODY, self._separators),
+        )
+        return next((it.start() for it in re.finditer(pattern, data) if not it[2] and b"\n" in (it[1] or b"")), None)
+
+    @property
+    def _separators(self) -> bytes:
+        return b" \t" if self.aligned else re.escape(self.delimiter.encode())
+
+    @property
+    def _opening(self) -> bytes:
+        return rb"(?<![^%s\n])" % self._separators
+
+    @property
+    def _comment(self) -> bytes:
+        """Spreadsheets write #N/A, #DIV/0! and #### in cells, so those start no comment."""
+        cells = rb"N/?A\b|[A-Z][A-Z/0]+[!?]" + (b"" if self.aligned else rb"|#+[%s][-\d]" % self._separators)
+        return rb"[ \t]*+#(?!%s%s)[^\n]*+" % (cells, rb"|\d" if self.numbered else b"")

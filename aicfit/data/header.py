@@ -1,0 +1,64 @@
+"""Finds the column names among the lines above a table."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from aicfit.data.dialect import SPACES, WIDE_SPACES, Dialect, Row
+from aicfit.data.shape import Shape
+
+_UNIT = (
+    r"[\[(].*[\])]|\S*[/%°℃^²³Ω]\S*|[pnuµμmckMG]?(?:s|m|g|l|L|V|A|W|J|N|K|M|C|F|Pa|Hz|eV|mol|bar|[oO]hms?)"
+    r"|(?i:sec|min|hr?|d|yrs?|a\.?u\.?|pp[mb]|deg\w*|rad|rpm|dB|psi|mph|ft|in|lbs?|counts|cps|units?|usd|eur|-"
+    r"|(?:milli|micro|kilo|centi)?(?:second|minute|hour|day|met(?:er|re)|gram|volt|amp)s|celsius|kelvin|percent)"
+)
+
+
+def find_header(
+    above: Sequence[Row], first: Row, lines: Sequence[bytes], dialect: Dialect, shape: Shape, wanted: Collection[str]
+) -> Row | None:
+    """`lines[n - 1]` is the text of line n. `wanted` holds the names that the user asked for, in lower case."""
+    nearest: list[Row] = []
+    for row in reversed(above[-4:]):
+        names = _names(row.cells, lines[row.line - 1], first, dialect, shape)
+        if names is None and (nearest or not _is_units(row.cells)):
+            break
+        if names is not None:
+            nearest.append(Row(row.line, names))
+    if not nearest:
+        return _commented(first, lines, dialect, shape)
+    for row in nearest:
+        if wanted and {name.strip().lower() for name in row.cells} >= set(wanted):
+            return row
+    complete = [row for row in nearest if all(row.cells[at].strip() for at, _ in shape.kinds if at < len(row.cells))]
+    return next((row for row in complete if not _is_units(row.cells)), (complete or nearest)[0])
+
+
+def _is_units(cells: Sequence[str]) -> bool:
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    return 2 * sum(bool(re.fullmatch(_UNIT, cell)) for cell in filled) > len(filled)
+
+
+def _names(cells: list[str], text: bytes, first: Row, dialect: Dialect, shape: Shape) -> list[str] | None:
+    """The cells as one name for each column, or None if they cannot be that."""
+    if dialect.delimiter == SPACES and len(cells) > shape.width:  # names with spaces in them
+        wide = next(Dialect(WIDE_SPACES).rows(text, 0), first).cells
+        joined = re.findall(r"\S+(?: [\[(][^\])]*[\])])?", " ".join(cells))
+        cells = wide if len(wide) == shape.width else joined
+    if not shape.is_header(cells) or (dialect.aligned and len(cells) > shape.width):
+        return None
+    if len(cells) < shape.width and first.cells[-1].strip():
+        # R and pandas print no name over the row names. Without them, a short header hints at split cells.
+        label = first.cells[0].strip()
+        row_names = label in ("0", "1") and dialect.delimiter != ","
+        has_row_names = row_names or shape.kinds[0][0] > 0 or text.startswith(b'"')
+        return ["", *cells] if has_row_names and len(cells) > 1 else None
+    return cells
+
+
+def _commented(first: Row, lines: Sequence[bytes], dialect: Dialect, shape: Shape) -> Row | None:
+    """Names in a comment just above the data, as numpy and gnuplot have them."""
+    line = next((at for at in range(first.line - 1, 0, -1) if lines[at - 1].strip(b"# \t\r\n")), 0)
+    text = lines[line - 1].lstrip() if line else b""
+    row = next(dialect.rows(text.lstrip(b"#"), line), None) if text.startswith(b"#") else None
+    names = row and _names(row.cells, text.lstrip(b"#"), first, dialect, shape)
+    return Row(line, names) if names and len(names) == shape.width and not shape.contents(names).values else None

@@ -1,0 +1,74 @@
+"""What every source of rows offers: named columns, and pieces of them that can be read independently."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from aicfit.data.cells import Kind, vocabulary_of
+from aicfit.errors import Notice
+from aicfit.options import Reading
+from aicfit.stats.linear import Floats, Integers
+
+PIECE_CELLS = 600_000  # for sources that come in rows and not in bytes
+TYPED_HEAD_ROWS = 20_000
+
+
+class Column(NamedTuple):
+    position: int
+    name: str
+    kind: Kind
+    cells: Sequence[str] = ()  # the first few, where they are text
+
+    @property
+    def label(self) -> str:
+        return self.name.strip() or f"column {self.position + 1}"
+
+
+class Field(NamedTuple):
+    """A column in use, and what to read it as. Dates are read as microseconds since 1970."""
+
+    column: Column
+    kind: Literal["number", "date"]
+
+
+class Keys(NamedTuple):
+    names: list[str]  # in order of first appearance; "" is a missing key
+    codes: Integers
+
+
+class Piece(NamedTuple):
+    values: list[Floats]  # for each field; NaN is missing
+    keys: Keys | None
+    texts: list[list[str]]  # every column as text, where that was asked for
+    place: Callable[[int], str]  # where a row of this piece is, for an error
+    comments: int = 0
+
+
+class Table(ABC):
+    name: str
+    columns: list[Column]
+    has_header = True
+
+    def __init__(self, name: str, reading: Reading) -> None:
+        self.name, self.reading, self.vocabulary = name, reading, vocabulary_of(reading)
+        self.notices: list[Notice] = []
+
+    @abstractmethod
+    def pieces(self, fields: Sequence[Field], key: Column | None, texts: bool = False) -> Iterator[Callable[[], Piece]]:
+        """Jobs that read the rows, in order. They may run on any thread."""
+
+    def first_block(self, column: Column) -> Sequence[str]:
+        """The distinct cells of the first block, to settle what the first few cells leave open."""
+        return column.cells
+
+    def may_hold_commas(self) -> bool:
+        return True
+
+    def share_read(self) -> float | None:
+        return None
+
+    def place_of_row(self, start: int, row: int) -> str:
+        return f"{self.name}, row {start + row + 1}"
+
+    def note(self, code: str, message: str) -> None:
+        self.notices.append(Notice(code, f"{self.name}: {message}"))
