@@ -1,0 +1,1 @@
+"""The public library: one function for each command."""

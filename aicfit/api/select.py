@@ -1,0 +1,233 @@
+"""Which polynomial degree do these data support?"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Unpack, overload
+
+import numpy as np
+
+from aicfit.api.dataset import Data, Path, Values, in_days, request_for, summarise
+from aicfit.api.degrees import degree_notices, rules_of, scoring_of, why_unfit
+from aicfit.api.results import Compared, Shown, candidates_of
+from aicfit.errors import AicfitError, Notice, counted
+from aicfit.options import MAX_DEGREE, Criterion, Progress, Reading
+from aicfit.records import Chosen, Estimate, Model
+from aicfit.stats.batches import take
+from aicfit.stats.criteria import CRITERIA
+from aicfit.stats.curves import curves_of
+from aicfit.stats.degrees import fit_degrees
+from aicfit.stats.equation import polynomial_equation
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from aicfit.report.document import Report
+
+_POWERS = ("x", *(f"x**{power}" for power in range(2, MAX_DEGREE + 1)))
+_MODELS = [(degree, _POWERS[:degree]) for degree in range(MAX_DEGREE + 1)]
+
+
+class Fitted:
+    """What can be done with fitted curves."""
+
+    @property
+    def model(self) -> Model:
+        raise NotImplementedError
+
+    def predict(self, at: Data, **options: Any) -> "pd.DataFrame":
+        """y at these x, with intervals. The options are those of `aicfit.predict`."""
+        from aicfit.api.predict import predict
+
+        return predict(self.model, at, **options)
+
+    def invert(self, at: Data, **options: Any) -> "pd.DataFrame":
+        """The x that gave these y, with intervals. The options are those of `aicfit.invert`."""
+        from aicfit.api.invert import invert
+
+        return invert(self.model, at, **options)
+
+    def plot(self, path: Path | None = None) -> "Figure":
+        """The data, curves, criterion and residuals; also written as PNG, SVG or PDF if a path is given."""
+        from aicfit.api.figures import saved
+        from aicfit.report.fit_plot import fit_figure
+
+        return saved(fit_figure(self.model), path, self.model.sources)
+
+    def save(self, path: Path) -> None:
+        """Write the model as JSON, for `load`, `predict`, `invert` and the baseline of `check`."""
+        from aicfit.data.model_file import encode_model
+        from aicfit.data.outputs import write_whole
+
+        write_whole(path, encode_model(self.model), self.model.sources)
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Selection(Compared, Fitted):
+    """The degrees that were compared on one data set or group, and the chosen one."""
+
+    _whole: Model = field(compare=False)
+    _entry: int = field(compare=False)
+
+    @cached_property
+    def model(self) -> Model:
+        return self._whole.only(self._entry) if self._whole.by else self._whole
+
+
+class GroupSelections(Shown, Fitted, Mapping[str, Selection]):
+    """A selection for each group that could be fitted, by key. `errors` says why the others could not."""
+
+    def __init__(self, model: Model, notices: list[Notice]) -> None:
+        fits = model.fits
+        self._model = model
+        self._errors = {
+            model.keys[at]: str(why_unfit(fits, at, fits.rules.min_degree, model.dropped[at]))
+            for at in np.flatnonzero(fits.degree < 0).tolist()
+        }
+        topped = (fits.degree == fits.top) & (fits.top > fits.rules.min_degree) & (fits.rss_at(fits.degree) > 0)
+        lowered = (fits.top + fits.left_out < (fits.rules.max_degree or 0)) & (fits.degree >= 0)
+        for code, groups, message in (
+            ("unfitted_groups", fits.degree < 0, "{} could not be fitted."),
+            ("max_degree_lowered", lowered, "The maximum degree was lowered in {} with too few rows or distinct x."),
+            (
+                "interpolating_degree",
+                fits.left_out,
+                "In {} a degree that passes through every distinct x was left out.",
+            ),
+            ("highest_degree_won", topped, "The highest degree tried won in {}."),
+        ):
+            if groups.any():
+                notices = [*notices, Notice(code, message.format(counted(int(groups.sum()), "group")))]
+        self._notices = tuple(notices)
+
+    @property
+    def model(self) -> Model:
+        return self._model
+
+    @property
+    def errors(self) -> dict[str, str]:
+        return dict(self._errors)
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return self._notices
+
+    def __getitem__(self, key: str) -> Selection:
+        entry = int(self._model.entries_of([key])[0])
+        if entry < 0 or key in self._errors:
+            raise KeyError(f"group {key!r}: {self._errors.get(key, 'there is none with this key (keys are text).')}")
+        return _selection(self._model, entry, [])
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for key in self._model.keys if key not in self._errors)
+
+    def __len__(self) -> int:
+        return len(self._model.keys) - len(self._errors)
+
+    def report(self, level: float | None = None) -> "Report":
+        from aicfit.report.groups import groups_report
+
+        return groups_report(self._model, self._errors, self._notices, lambda key: self[key].report(level), bool(level))
+
+
+@overload
+def select(
+    data: Data = ...,
+    y: Values = ...,
+    *,
+    by: None = ...,
+    **options: Any,
+) -> Selection: ...
+
+
+@overload
+def select(data: Data = ..., y: Values = ..., *, by: Values, **options: Any) -> GroupSelections: ...
+
+
+def select(  # type: ignore[misc]
+    data: Data = None,
+    y: Values = None,
+    *,
+    x: Values = None,
+    by: Values = None,
+    min_degree: int = 1,
+    max_degree: int | None = None,
+    criterion: Criterion = "auto",
+    count_variance: bool = True,
+    sigma: Values = None,
+    weights: Values = None,
+    x_range: tuple[Any, Any] | None = None,
+    intercept: bool = True,
+    keep_sample: bool = True,
+    scheduler: Any = None,
+    progress: Progress | None = None,
+    **reading: Unpack[Reading],
+) -> Selection | GroupSelections:
+    """Fit polynomials of each degree and choose among them.
+
+    `data` is a path, a list of paths or a data frame, in which `x` and `y` name columns; or it is an array of x, and
+    `y` is one too. The options are those of `aicfit select`. `keep_sample` keeps a few thousand rows for `.plot`.
+    """
+    request = request_for("select", data, [] if x is None else [x], y, sigma, weights, by, reading)
+    rules = rules_of(min_degree, max_degree, intercept, scoring_of(criterion, request.noise.known, count_variance))
+    found = summarise(request, rules.highest_degree, x_range, intercept, keep_sample, scheduler, progress)
+    summary, sample, origin = in_days(found)
+    fits = fit_degrees(summary, rules)
+    model = Model(
+        found.x[0], found.y, origin, found.noise, found.by, found.keys, found.dropped, fits, sample, request.paths
+    )
+    if not found.by and fits.degree[0] < 0:
+        error = why_unfit(fits, 0, rules.min_degree, found.dropped[0])
+        raise AicfitError(error.message, error.hint, request.place)
+    return _result(model, found.notices)
+
+
+def load(path: Path) -> Selection | GroupSelections:
+    """A saved model, as the result that it was saved from (less the rows for plotting)."""
+    from aicfit.data.model_file import read_model
+
+    return _result(read_model(path), [])
+
+
+def _result(model: Model, notices: list[Notice]) -> Selection | GroupSelections:
+    return GroupSelections(model, notices) if model.by else _selection(model, 0, notices)
+
+
+def _selection(model: Model, entry: int, notices: list[Notice]) -> Selection:
+    fits = model.fits
+    n, degree = int(fits.data.n[entry]), int(fits.degree[entry])
+    chosen = Chosen(
+        *_MODELS[degree],
+        exact=bool(fits.exact[entry, degree]),
+        rmse=float(model.quality.rmse[entry]),
+        r_squared=float(model.quality.r_squared[entry]),
+        residual_df=n - degree - fits.rules.intercept,
+        _solve=partial(_estimate, model, entry),
+    )
+    return Selection(
+        search="degree",
+        x=model.x,
+        y=model.y,
+        n=n,
+        dropped=int(model.dropped[entry]),
+        noise=model.noise,
+        intercept=fits.rules.intercept,
+        criterion=CRITERIA[fits.criterion[entry]],
+        chosen=chosen,
+        candidates=candidates_of(fits.scores, entry, _MODELS),
+        notices=(*notices, *degree_notices(fits, entry)),
+        x_origin=model.x_origin,
+        _whole=model,
+        _entry=entry,
+    )
+
+
+def _estimate(model: Model, entry: int) -> Estimate:
+    one = slice(entry, entry + 1)
+    fitted, degree = take(model.fits.fitted, one), model.fits.degree[one]
+    coefficients, errors = (values[entry, : degree[0] + 1] for values in model.powers)
+    # With weights, the curve must be right to a small part of the noise of the most precise rows too.
+    sd = float(model.quality.rmse[entry] * np.sqrt(fitted.n[0]) / model.fits.data.root_total_weight[entry])
+    equation = polynomial_equation(curves_of(fitted, degree), coefficients, fitted.low[0], fitted.high[0], sd)
+    return Estimate(tuple(coefficients.tolist()), tuple(errors.tolist()), equation)

@@ -1,0 +1,99 @@
+"""The reports of `simulate degree` and `simulate risk`, each with a reading computed from its own numbers."""
+
+import math
+
+from aicfit.errors import counted, listed
+from aicfit.records import DegreeRun, DegreeStudy, RiskStudy
+from aicfit.report.document import CRITERION_NAMES, Column, Line, Report, Table
+
+
+def share_of(run: DegreeRun, criterion: str, degrees: range) -> float:
+    return sum(share for degree, share in zip(run.degrees, run.picked[criterion], strict=True) if degree in degrees)
+
+
+def degree_report(study: DegreeStudy) -> Report:
+    true, trials = study.true_degree, study.runs[0].trials
+    about = f"{counted(trials, 'trial')}, true degree {true} (*), noise {study.noise:g}, seed {study.seed}"
+    parts: list[Line | Table | None] = [Line(about, "How often each degree is picked:", "bold")]
+    for run in study.runs:
+        shares = (Column(None, name, run.picked[key], ".1%") for key, name in CRITERION_NAMES.items())
+        marked = run.degrees.index(true) if true in run.degrees else None
+        parts += [
+            None,
+            Line("", f"n = {run.n:,}", "bold"),
+            Table([Column(None, "degree", run.degrees, "d"), *shares], marked),
+        ]
+    rows = [(run, at) for run in study.runs for at in range(len(run.degrees))]
+    table = Table(
+        [
+            Column("n", None, [run.n for run, _ in rows]),
+            Column("degree", None, [run.degrees[at] for run, at in rows]),
+            *(Column(key, None, [run.picked[key][at] for run, at in rows]) for key in CRITERION_NAMES),
+        ]
+    )
+    reading = _degree_reading(study)
+    document = {
+        "true_degree": true,
+        "seed": study.seed,
+        "runs": [run._asdict() for run in study.runs],
+        "reading": reading,
+    }
+    return Report([*parts, None, Line(reading)], table, lambda: document)
+
+
+def _degree_reading(study: DegreeStudy) -> str:
+    true, runs = study.true_degree, sorted(study.runs, key=lambda run: run.n)
+    right, last = range(true, true + 1), runs[-1]
+
+    def found(criterion: str) -> str:
+        return listed([f"{share_of(run, criterion, right):.1%} at n = {run.n:,}" for run in runs])
+
+    sentences = [f"AIC finds degree {true} in {found('aic')}; BIC in {found('bic')}."]
+    over, under = share_of(last, "aic", range(true + 1, 99)), share_of(last, "aic", range(true))
+    if under > over:
+        sentences.append(
+            f"At n = {last.n:,} AIC picks a lower degree in {under:.1%}: these data do not show every term."
+        )
+    elif over:
+        sentences.append(
+            f"At n = {last.n:,} AIC picks a higher degree in {over:.1%}. More rows do not cure that: its penalty does "
+            "not grow with n, as BIC's does. AIC aims at prediction, where a spare term costs little."
+        )
+    return " ".join(
+        [*sentences, f"Each share has a standard error of at most {50 / math.sqrt(last.trials):.1f} points."]
+    )
+
+
+def risk_report(study: RiskStudy) -> Report:
+    titles = ("m", "risk", "exact", "KL", "-ln L/n", "sd", "AIC/2n", "sd")
+    table = Table(
+        [
+            Column(key, title, [row[at] for row in study.models], ".4f" if at else "d")
+            for at, (key, title) in enumerate(zip(study.models[0]._fields, titles, strict=True))
+        ],
+        min(study.models, key=lambda row: row.risk_exact).m - 1,
+    )
+    about = f"n = {study.n:,}, {counted(study.trials, 'trial')}, seed {study.seed}"
+    reading = _risk_reading(study)
+    document = {
+        **{key: getattr(study, key) for key in ("n", "trials", "seed", "entropy")},
+        "models": [row._asdict() for row in study.models],
+        "reading": reading,
+    }
+    title = Line(about, "Risk of the first m predictors, in nats a row:", "bold")
+    return Report([title, None, table, None, Line(reading)], table, lambda: document)
+
+
+def _risk_reading(study: RiskStudy) -> str:
+    last = study.models[-1]
+    least = {key: min(study.models, key=lambda row: getattr(row, key)).m for key in last._fields}
+
+    def gap(estimate: float) -> str:
+        return f"{abs(last.risk_exact - estimate):.3f} {'below' if estimate < last.risk_exact else 'above'}"
+
+    return (
+        f"The risk is least at m = {least['risk_exact']} (*). On average -ln L/n is least at "
+        f"m = {least['mean_neg_log_likelihood']}, and AIC/2n at m = {least['mean_aic']}. At m = {last.m}, -ln L/n is "
+        f"{gap(last.mean_neg_log_likelihood)} the risk, because a model is scored on the rows that it was fitted to. "
+        f"AIC/2n is {gap(last.mean_aic)} it, and that bias vanishes as n grows."
+    )
