@@ -10,8 +10,9 @@ import numpy as np
 
 from aicfit.errors import Notice
 from aicfit.stats.batches import take
-from aicfit.stats.curves import Quality, curves_of, quality_at
+from aicfit.stats.curves import Curves, Quality, curves_of, quality_at
 from aicfit.stats.degrees import Fits, fit_degrees
+from aicfit.stats.equation import polynomial_equations
 from aicfit.stats.linear import Floats, Integers, Numbers
 from aicfit.stats.sample import Sample
 
@@ -55,12 +56,6 @@ class Candidate(NamedTuple):
     weight: float | None
 
 
-class Estimate(NamedTuple):
-    coefficients: tuple[float, ...]
-    std_errors: tuple[float, ...]
-    equation: str
-
-
 @dataclass(frozen=True)
 class Chosen:
     """The model that the criterion chose. Its coefficients are worked out when first asked for."""
@@ -71,25 +66,22 @@ class Chosen:
     rmse: float
     r_squared: float
     residual_df: int
-    _solve: Callable[[], Estimate] = field(repr=False, compare=False)
-
-    @cached_property
-    def _estimate(self) -> Estimate:
-        return self._solve()
+    _estimates: Callable[[], tuple[Floats, Floats]] = field(repr=False, compare=False)
+    _equation: Callable[[], str] = field(repr=False, compare=False)
 
     @property
     def coefficients(self) -> tuple[float, ...]:
         """The intercept and then one for each term, so that in a polynomial entry j multiplies x**j."""
-        return self._estimate.coefficients
+        return tuple(self._estimates()[0].tolist())
 
     @property
     def std_errors(self) -> tuple[float, ...]:
-        return self._estimate.std_errors
+        return tuple(self._estimates()[1].tolist())
 
     @property
     def equation(self) -> str:
         """A Python expression that gives the fitted values."""
-        return self._estimate.equation
+        return self._equation()
 
 
 class Coefficient(NamedTuple):
@@ -177,11 +169,35 @@ class Model:
         """(group, power): the chosen coefficients and their standard errors, NaN beyond a group's degree."""
         degree = self.fits.degree
         coefficients, errors = np.full((2, len(degree), degree.max() + 1), np.nan)
-        for each in set(degree.tolist()) - {-1}:
-            groups = np.flatnonzero(degree == each)
-            curves = curves_of(take(self.fits.fitted, groups), degree[groups])
-            coefficients[groups, : each + 1], errors[groups, : each + 1] = curves.in_powers()
+        for groups, curves in self._curves():
+            size = curves.nodes.shape[1]
+            coefficients[groups, :size], errors[groups, :size] = curves.in_powers()
         return coefficients, errors * self.quality.noise_sd[:, None]
+
+    @cached_property
+    def _equations(self) -> dict[int, str]:
+        data, equations = self.fits.data, dict[int, str]()
+        for groups, curves in self._curves():
+            # With weights, this is the noise of a typical heavy row, in y's units.
+            sd = self.quality.rmse[groups] * np.sqrt(data.n[groups]) / take(data, groups).root_total_weight
+            texts = polynomial_equations(curves, data.low[groups], data.high[groups], sd)
+            equations.update(zip(groups.tolist(), texts, strict=True))
+        return equations
+
+    def estimates_of(self, entry: int) -> tuple[Floats, Floats]:
+        terms = entry, slice(self.fits.degree[entry] + 1)
+        return self.powers[0][terms], self.powers[1][terms]
+
+    def equation_of(self, entry: int) -> str:
+        return self._equations[entry]
+
+    def _curves(self) -> Iterator[tuple[Integers, Curves]]:
+        """The chosen curves, in batches of one degree."""
+        degree = self.fits.degree
+        for each in set(degree.tolist()) - {-1}:
+            alike = np.flatnonzero(degree == each)
+            for groups in (alike[start : start + 4_096] for start in range(0, len(alike), 4_096)):
+                yield groups, curves_of(take(self.fits.fitted, groups), degree[groups])
 
 
 class Check(NamedTuple):

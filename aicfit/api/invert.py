@@ -11,7 +11,7 @@ from aicfit.api.questions import Batch, Questions, Saved, model_of, variance_by_
 from aicfit.data.columns import Name
 from aicfit.options import Reading, require, require_level
 from aicfit.records import Columns
-from aicfit.stats.batches import take
+from aicfit.stats.batches import joined, take
 from aicfit.stats.intervals import Bands, Solutions, outside, solve
 from aicfit.stats.linear import Floats, Integers
 
@@ -59,8 +59,8 @@ def solutions(questions: Questions, level: float, replicates: int) -> Answers:
         for rows in np.split(order, np.flatnonzero(changes) + 1) if len(order) else []:
             some = solve(bands, batch.entries[rows[0]], batch.given[rows], partial(variance_at, variances[rows[0]]))
             found.append(some._replace(reading=rows[some.reading]))
-        joined = Solutions(*map(np.concatenate, zip(*found, strict=True)))
-        rows, x, low, high = take(joined, np.argsort(joined.reading, kind="stable"))
+        every = joined(*found)
+        rows, x, low, high = take(every, np.argsort(every.reading, kind="stable"))
         entries, positions = batch.entries[rows], [("x", x), ("x_low", low), ("x_high", high)]
         dates = [] if model.origin is None else [(f"{name}_date", dates_of(model, days)) for name, days in positions]
         extrapolated = outside(x, data.low[entries], data.high[entries]) > 0

@@ -1,5 +1,6 @@
 """What all results share: the ways to show them, and the step from score arrays to candidates."""
 
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -70,10 +71,13 @@ class Compared(Comparison, Shown):
 
 def candidates_of(scores: Scores, entry: int, models: Iterable[tuple[int, tuple[str, ...]]]) -> tuple[Candidate, ...]:
     """`models` gives the degree and terms of each column of the scores."""
-    figures = np.array([field[entry] for field in scores[1:]]).T
-    rows = np.where(np.isfinite(figures), figures, None).tolist()  # type: ignore[call-overload]
+    columns = zip(models, *(field[entry].tolist() for field in scores), strict=False)
     return tuple(
-        Candidate(*model, k, *row)
-        for model, k, row in zip(models, scores.k[entry].tolist(), rows, strict=False)
-        if row[0] is not None
+        Candidate._make((*model, *(row if math.isfinite(sum(row)) else map(_defined, row))))
+        for model, *row in columns
+        if not math.isnan(row[1])
     )
+
+
+def _defined(figure: float) -> float | None:
+    return figure if math.isfinite(figure) else None

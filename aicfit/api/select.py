@@ -12,12 +12,9 @@ from aicfit.api.degrees import degree_notices, rules_of, scoring_of, why_unfit
 from aicfit.api.results import Compared, Shown, candidates_of
 from aicfit.errors import AicfitError, Notice, counted
 from aicfit.options import MAX_DEGREE, Criterion, Progress, Reading
-from aicfit.records import Chosen, Estimate, Model
-from aicfit.stats.batches import take
+from aicfit.records import Chosen, Model
 from aicfit.stats.criteria import CRITERIA
-from aicfit.stats.curves import curves_of
 from aicfit.stats.degrees import fit_degrees
-from aicfit.stats.equation import polynomial_equation
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -128,7 +125,8 @@ class GroupSelections(Shown, Fitted, Mapping[str, Selection]):
     def report(self, level: float | None = None) -> "Report":
         from aicfit.report.groups import groups_report
 
-        return groups_report(self._model, self._errors, self._notices, lambda key: self[key].report(level), bool(level))
+        details_of = None if level is None else lambda key: self[key].details(level)
+        return groups_report(self._model, self._errors, self._notices, self, details_of)
 
 
 @overload
@@ -203,7 +201,8 @@ def _selection(model: Model, entry: int, notices: list[Notice]) -> Selection:
         rmse=float(model.quality.rmse[entry]),
         r_squared=float(model.quality.r_squared[entry]),
         residual_df=n - degree - fits.rules.intercept,
-        _solve=partial(_estimate, model, entry),
+        _estimates=partial(model.estimates_of, entry),
+        _equation=partial(model.equation_of, entry),
     )
     return Selection(
         search="degree",
@@ -221,13 +220,3 @@ def _selection(model: Model, entry: int, notices: list[Notice]) -> Selection:
         _whole=model,
         _entry=entry,
     )
-
-
-def _estimate(model: Model, entry: int) -> Estimate:
-    one = slice(entry, entry + 1)
-    fitted, degree = take(model.fits.fitted, one), model.fits.degree[one]
-    coefficients, errors = (values[entry, : degree[0] + 1] for values in model.powers)
-    # With weights, the curve must be right to a small part of the noise of the most precise rows too.
-    sd = float(model.quality.rmse[entry] * np.sqrt(fitted.n[0]) / model.fits.data.root_total_weight[entry])
-    equation = polynomial_equation(curves_of(fitted, degree), coefficients, fitted.low[0], fitted.high[0], sd)
-    return Estimate(tuple(coefficients.tolist()), tuple(errors.tolist()), equation)

@@ -134,7 +134,10 @@ def risk(
     seed: int | None = None,
     progress: Progress | None = None,
 ) -> RiskResult:
-    """The risk of nested regressions, beside -ln L/n and AIC/2n as its estimates. `coefficients` start at the intercept."""
+    """The risk of nested regressions, beside -ln L/n and AIC/2n as its estimates.
+
+    `coefficients` are the true intercept and the first slopes; the other slopes are 0.
+    """
     _require_curve(coefficients, noise, (0, 1), MAX_PREDICTORS)
     require(noise > 0, "--noise must be above 0.")
     least = max(len(coefficients) - 1, 1)

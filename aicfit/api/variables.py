@@ -1,7 +1,7 @@
 """Which predictors belong in this regression?"""
 
 import keyword
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Unpack
@@ -22,10 +22,10 @@ from aicfit.options import (
     require,
     require_choice,
 )
-from aicfit.records import Chosen, Estimate
+from aicfit.records import Chosen
 from aicfit.stats.criteria import CRITERIA, Scoring, deciding_criterion, score
 from aicfit.stats.curves import quality
-from aicfit.stats.equation import linear_equation, tolerance_for
+from aicfit.stats.equation import linear_equation
 from aicfit.stats.variables import Design, Regression, design_of, independent, regress
 from aicfit.stats.variables import search as search_subsets
 
@@ -152,17 +152,13 @@ def _chosen(design: Design, terms: list[int], label: tuple[int, tuple[str, ...]]
     fit = regress(design, terms)
     df = design.n - len(terms) - design.intercept
     rmse, r_squared, noise_sd = map(float, quality(fit.rss[-1] * (not exact), fit.rss[0], np.asarray(df), known))
-    solve: Callable[[], Estimate] = partial(_estimate, design, terms, label[1], fit, rmse, noise_sd)
-    return Chosen(*label, exact, rmse, r_squared, df, solve)
+    equation = partial(_equation, design, terms, label[1], fit, rmse)
+    return Chosen(*label, exact, rmse, r_squared, df, partial(fit.estimates, noise_sd), equation)
 
 
-def _estimate(
-    design: Design, terms: list[int], names: Sequence[str], fit: Regression, rmse: float, noise_sd: float
-) -> Estimate:
+def _equation(design: Design, terms: list[int], names: Sequence[str], fit: Regression, rmse: float) -> str:
     # No row lies further from a column's mean than that column's whole spread.
     scale = np.sqrt(design.n / design.total_weight)
     sizes = np.append(1, abs(design.means[terms]) + design.spreads[terms] * scale)
-    tolerance = tolerance_for(rmse * scale, float(abs(fit.coefficients) @ sizes))
     spelled = [name if name.isidentifier() and not keyword.iskeyword(name) else f"x[{name!r}]" for name in names]
-    equation = linear_equation(fit.coefficients, spelled, sizes, tolerance)
-    return Estimate(tuple(fit.coefficients.tolist()), tuple((fit.unit_errors * noise_sd).tolist()), equation)
+    return linear_equation(fit.coefficients, spelled, sizes, rmse * scale)

@@ -142,8 +142,9 @@ class Judge:
         differ = f", and the curves differ by up to {gap:.3g}"
         if self.tolerance is None:
             return differ + ADVICE
-        within = gap <= self.tolerance
-        return f"{differ}, {'within' if within else 'beyond'} the tolerance of {self.tolerance:g}{'' if within else ADVICE}"
+        if gap <= self.tolerance:
+            return f"{differ}, within the tolerance of {self.tolerance:g}"
+        return f"{differ}, beyond the tolerance of {self.tolerance:g}{ADVICE}"
 
 
 def _evidence(p: float, limit: float) -> str:

@@ -1,11 +1,12 @@
 """What the text of a cell means. The patterns serve both Python's `re` and Arrow's RE2."""
 
+import math
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
 from typing import Literal, NamedTuple, TypeAlias
 
+from aicfit.data import dates
 from aicfit.options import Reading
 
 Kind: TypeAlias = Literal["number", "date", "text", "empty"]
@@ -18,19 +19,6 @@ MISSING = (
 MINUS_SIGNS = "−–"
 GROUP_SPACES = " \u00a0\u202f\u2009'’"
 OTHER_MARK = {".": ",", ",": "."}
-
-_MONTH = "(?i:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
-_DAYS = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
-    r"\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?",
-    r"\d{4}[-/]\d\d",
-    rf"(?:\d\d?[- /])?{_MONTH}[- /]\d\d(?:\d\d)?",
-    rf"{_MONTH} \d\d?,? \d{{4}}",
-    r"\d{4}年\d\d?月\d\d?日",
-)
-CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
-ZONE = r" ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)"
-DATE = re.compile(rf"({'|'.join(_DAYS)})(?:(?:T|,? +){CLOCK}({ZONE})?)?", re.ASCII)
 
 
 def number_pattern(decimal: str) -> str:
@@ -56,13 +44,13 @@ class Vocabulary(NamedTuple):
             return "number"
         if cell.lower() in self.folded:
             return "empty"
-        if DATE.fullmatch(cell) or (self.date_format and parses_as_date(cell, self.date_format)):
+        if dates.DATE.fullmatch(cell) or (self.date_format and not math.isnan(dates.parse(cell, self.date_format))):
             return "date"
         return "text"
 
     def kind_of_column(self, cells: Iterable[str]) -> Kind:
         """That of most of the cells that are not missing; a tie does not go to text."""
-        kinds = [kind for kind in map(self.kind_of, cells) if kind != "empty"]
+        kinds: list[Kind] = [kind for kind in map(self.kind_of, cells) if kind != "empty"]
         choices: tuple[Kind, ...] = ("number", "date", "text")
         return max(choices, key=kinds.count) if kinds else "empty"
 
@@ -71,6 +59,8 @@ _USUAL = Vocabulary(MISSING, frozenset(marker.lower() for marker in MISSING), ()
 
 
 def vocabulary_of(reading: Reading) -> Vocabulary:
+    if not reading:
+        return _USUAL
     given = reading.get("na")
     extra = [] if given is None else [given] if isinstance(given, str | int | float) else given
     markers = [str(marker).strip() for marker in extra]
@@ -80,11 +70,3 @@ def vocabulary_of(reading: Reading) -> Vocabulary:
             sentinels.append(float(marker))
     folded = _USUAL.folded.union(marker.lower() for marker in markers)
     return Vocabulary((*MISSING, *markers), folded, tuple(sentinels), reading.get("date_format"))
-
-
-def parses_as_date(text: str, date_format: str) -> bool:
-    try:
-        datetime.strptime(text, date_format)
-    except (ValueError, re.error):
-        return False
-    return True

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from aicfit.data.cells import DATE, GROUP_SPACES, MINUS_SIGNS, NUMBER, OTHER_MARK, PADDING, Vocabulary, number_pattern
-from aicfit.data.styles import ISO, Style, with_variants
+from aicfit.data import dates
+from aicfit.data.cells import GROUP_SPACES, MINUS_SIGNS, NUMBER, OTHER_MARK, PADDING, Vocabulary, number_pattern
+from aicfit.data.styles import Style
 from aicfit.data.table import Field, Keys
 from aicfit.errors import AicfitError, quoted
 from aicfit.stats.linear import Flags, Floats, Numbers
@@ -37,7 +39,10 @@ def to_floats(array: Any, field: Field, style: Style, vocabulary: Vocabulary, pl
 def to_keys(array: Any) -> Keys:
     if array.type != KEY:
         array = _as_string(array).dictionary_encode()
-    names = [name.strip(PADDING) for name in to_texts(array.dictionary)]
+    names = to_texts(array.dictionary)
+    if re.search(r"\s", "".join(names)):
+        # Arrow takes a quote after a space for text.
+        names = [(name.strip()[1:-1] if re.fullmatch(r' +".*" *', name) else name).strip() for name in names]
     codes = _numpy(array.indices, np.int32).astype(np.intp)
     if len(unique := dict.fromkeys(names)) == len(names):
         return Keys(names, codes)
@@ -46,15 +51,14 @@ def to_keys(array: Any) -> Keys:
 
 
 def to_texts(array: Any) -> list[str]:
-    if array.type in (pa.string(), pa.binary()) and not array.null_count:
-        # One decoding and slices of it are many times quicker than a Python object for each Arrow scalar.
-        ends = np.frombuffer(array.buffers()[1], np.int32, len(array) + 1, 4 * array.offset).tolist()
-        data = bytes(array.buffers()[2] or b"")
-        cells = map(slice, ends, ends[1:])
-        if data.isascii():
-            return list(map(data.decode().__getitem__, cells))
-        return [data[cell].decode(errors="replace") for cell in cells]
-    return ["" if value is None else str(value) for value in array.to_pylist()]
+    if array.type in (pa.string(), pa.binary()) and len(array) and not array.null_count:
+        # One decoding and one split are many times quicker than a Python object for each Arrow scalar.
+        ends = np.frombuffer(array.buffers()[1], np.int32, len(array) + 1, 4 * array.offset)
+        data = np.frombuffer(array.buffers()[2] or b"", np.uint8)[ends[0] : ends[-1]]
+        if data.all():
+            return np.insert(data, ends[1:-1] - ends[0], 0).tobytes().decode(errors="replace").split("\0")
+    values = (value.decode(errors="replace") if isinstance(value, bytes) else value for value in array.to_pylist())
+    return ["" if value is None else str(value) for value in values]
 
 
 def is_numeric(arrow_type: Any) -> bool:
@@ -84,8 +88,8 @@ def _flags(array: Any, buffer: int = 1) -> Flags:
 def _from_text(text: Any, field: Field, style: Style, vocabulary: Vocabulary, place: Callable[[int], str]) -> Floats:
     import pyarrow.compute as pc
 
-    text = pc.utf8_trim(text, PADDING)
-    values = _dates(text, style, vocabulary) if field.kind == "date" else _numbers(text, style)
+    text = pc.utf8_trim(text, PADDING + '"')
+    values = _dates(text, style) if field.kind == "date" else _numbers(text, style)
     if (unread := np.isnan(values)).any():
         markers = "|".join(re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", marker) for marker in vocabulary.missing)
         bad = unread & ~_matches(text, f"(?i:{markers})")
@@ -119,42 +123,28 @@ def _numbers(text: Any, style: Style) -> Floats:
     return values
 
 
-def _dates(text: Any, style: Style, vocabulary: Vocabulary) -> Floats:
-    import pandas as pd
+def _dates(text: Any, style: Style) -> Floats:
+    """Days, times and offsets repeat, so each distinct one is parsed once."""
     import pyarrow.compute as pc
 
-    encoded = text.dictionary_encode()
-    distinct = encoded.dictionary
-    unread = _matches(distinct, r".*\d.*")  # pandas would read "now" and "today"
-    if not vocabulary.date_format:
-        # Times with and without an offset cannot be put on one axis.
-        unread &= _matches(distinct, DATE.pattern)
-        unread &= _matches(distinct, r".*:\d\d([.,]\d+)? ?(Z|UTC|GMT|[-+][\d:]+)") == style.zoned
-    if "%H" not in (vocabulary.date_format or ""):
-        for pattern, replacement in ((r"(\d)(T|,? +)(\d\d?:)", r"\1 \3"), (" ?(UTC|GMT)$", "Z"), (r"(:\d\d),", r"\1.")):
-            distinct = pc.replace_substring_regex(distinct, pattern, replacement)
-    cells, values = pd.Series(distinct.to_pandas()), np.full(len(distinct), np.nan)
-    formats = [each for given in style.date_formats for each in with_variants(given, style.zoned)]
+    def each(texts: Any, parse: Callable[[str], float]) -> Floats:
+        distinct = to_keys(texts)
+        return np.array([parse(name) for name in distinct.names], float)[distinct.codes]
 
-    def parse(date_format: str, some: Any) -> Floats:
-        times = pd.to_datetime(some, format=date_format, errors="coerce", utc=True)
-        return np.asarray((times - pd.Timestamp(0, tz="UTC").as_unit("us")) / np.timedelta64(1, "us"), float)
-
-    while formats and unread.any():
-        # Trying a format on one cell is far cheaper than trying it on all.
-        first = cells[unread].iloc[:1]
-        fitting = next((each for each in formats if not np.isnan(parse(each, first)[0])), None)
-        if fitting is None:
-            break
-        formats.remove(fitting)
-        values[unread] = parse(fitting, cells[unread])
-        unread &= np.isnan(values)
-    return np.asarray(values[_numpy(encoded.indices, np.int32)])
+    read_day = partial(dates.parse, date_format=style.date_format)
+    if dates.has_time(style.date_format):
+        return each(text, read_day)
+    day, clock, seconds, half, zone = pc.extract_regex(text, dates.PARTS).flatten()
+    values = each(day, read_day) + each(clock, dates.minutes) + each(seconds, dates.seconds)
+    if (halves := each(half, dates.half_day)).any():
+        hour = each(clock, dates.minutes) // dates.HOUR
+        values += np.select([halves == 0, hour <= 12], [0, halves - 1 - hour // 12], np.nan) * 12 * dates.HOUR
+    return values - each(zone, partial(dates.offset, zoned=style.zoned))
 
 
 def _complaint(cell: str, field: Field, style: Style) -> tuple[str, str]:
     if field.kind == "date":
-        like = "the ISO dates" if style.date_formats == (ISO,) else f"the form {style.date_formats[0]}"
+        like = "the ISO dates" if style.date_format == dates.ISO else f"the form {style.date_format}"
         return f"{quoted(cell)} does not match {like} of this column.", "Correct the cell, or give --date-format."
     if NUMBER[OTHER_MARK[style.decimal]].fullmatch(cell):
         return (

@@ -40,26 +40,22 @@ class Dialect(NamedTuple):
             return data
         if self.delimiter == WIDE_SPACES:
             return re.sub(rb"[ \t]{2,}", b"\t", b"\n".join(map(bytes.strip, data.split(b"\n"))))
-        codes = np.frombuffer(b"\n" + data.replace(b"\t", b" ") + b"\n", np.uint8)
-        codes = codes[:-1].compress((codes[:-1] != 32) | (codes[1:] > 32))  # keeps the last space before each cell
-        return codes.tobytes().replace(b"\n ", b"\n")[1:]
+        codes = np.frombuffer(b"".join((b"\n", data.replace(b"\t", b" "), b"\n")), np.uint8)
+        codes = codes[1:].compress((codes[1:] != 32) | (codes[:-1] > 32))  # keeps the first space after each cell
+        trailing = (codes[:-1] == 32) & (codes[1:] < 32)
+        return (codes[:-1].compress(~trailing) if trailing.any() else codes[:-1]).tobytes()
 
     def without_filler(self, data: bytes) -> tuple[bytes, int]:
         """The text with its comments and empty rows made blank lines, and the number of comments."""
-        comments = 0
-
-        def blank(found: re.Match[bytes]) -> bytes:
-            nonlocal comments
-            if not found[0].startswith(b"\n"):
-                return found[0]
-            comments += b"#" in found[0]
-            return b"\n"
-
-        filler = rb'\n(?:%s|(?:[%s \t]|"")++\r?(?![^\n]))' % (self._comment, self._separators)
-        if not re.search(filler, b"\n" + data):
-            return data, 0
-        pattern = filler + b"|" + self._opening + _QUOTED_BODY + b'"' if b'"' in data else filler
-        return re.sub(pattern, blank, b"\n" + data)[1:], comments
+        filler = re.compile(rb'(?m)^(?:(%s)|(?:[%s \t]|"")++\r?$)' % (self._comment, self._separators))
+        kept, done, comments = list[bytes](), 0, 0
+        for start in self._likely_filler(data, filler):
+            if found := filler.match(data, start):
+                rows = data[done:start]
+                if self.end_of_rows(rows) == len(rows):  # else the line is inside a quoted cell
+                    kept.append(rows)
+                    done, comments = found.end(), comments + bool(found[1])
+        return b"".join([*kept, data[done:]]) if kept else data, comments
 
     def rows(self, data: bytes, first_line: int) -> Iterator[Row]:
         """The rows that hold something, each with the line that it starts on."""
@@ -91,6 +87,22 @@ class Dialect(NamedTuple):
             *(self._comment, self._opening, _QUOTED_BODY, self._separators),
         )
         return next((it.start() for it in re.finditer(pattern, data) if not it[2] and b"\n" in (it[1] or b"")), None)
+
+    def _likely_filler(self, data: bytes, filler: re.Pattern[bytes]) -> list[int]:
+        """Where the lines start whose first bytes could be filler. In a long text this spares searching all of it."""
+        if len(data) < 2_000:
+            return [found.start() for found in filler.finditer(data)]
+        codes = np.frombuffer(data, np.uint8)
+        starts = np.append(0, np.flatnonzero(codes[:-1] == 10) + 1)
+        blank = np.zeros(256, bool)
+        blank[list(f'{self.separator} \t"#'.encode())] = True
+        starts = starts[blank[codes[starts]]]
+        going = np.ones(len(starts), bool)  # whether the line has been blank so far
+        for ahead in range(4):
+            code = codes.take(starts + ahead, mode="clip")
+            keep = ~going | blank[code] | (code < 32)
+            starts, going = starts[keep], (going & (code >= 32) & (code != ord("#")))[keep]
+        return list(starts.tolist())
 
     @property
     def _separators(self) -> bytes:

@@ -11,7 +11,7 @@ from aicfit.data.sources import Source, open_table
 from aicfit.data.table import Piece, Table
 from aicfit.data.tally import Method, Part, Tally, is_worth_summarising
 from aicfit.data.threads import THREADS, ordered_map
-from aicfit.errors import Notice
+from aicfit.errors import AicfitError, Notice
 from aicfit.options import Progress, Reading, require
 from aicfit.records import Noise
 
@@ -66,7 +66,9 @@ def fold(
         table = None
         for done, source in enumerate(sources):
             with open_table(source, job.reading, job.wanted.expected, table) as table:
-                roles = match_roles(table, job.wanted, plan.roles) if plan else (plan := make_plan(table, job)).roles
+                roles = plan and match_roles(table, job.wanted, plan.roles)
+                plan = plan or make_plan(table, job)
+                roles = roles or plan.roles
                 for read in table.pieces(roles.fields, roles.by):
                     yield partial(_part_of, read, table, roles, plan)
                     if progress:
@@ -87,8 +89,8 @@ def _part_of(read: Callable[[], Piece], table: Table, roles: Roles, plan: Plan) 
     piece = read()
     rows, dropped, outside = usable_rows(piece, roles, table.vocabulary, plan.rules)
     part = Part(piece.keys.names if piece.keys else [""], dropped, outside, piece.comments, None, rows)
-    if roles.by and any("\ufffd" in key for key in part.keys):
-        require(False, f"{table.name}: some group keys are not in the file's encoding.", "Name it with --encoding.")
+    if "\ufffd" in "".join(part.keys):  # different keys could have become the same
+        raise AicfitError("Some group keys are not in the file's encoding.", "Name it with --encoding.", table.name)
     if not is_worth_summarising(rows, len(part.keys)):
         return part
     own = Tally(plan.method)

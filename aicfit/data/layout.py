@@ -76,7 +76,7 @@ def infer_layout(block: bytes, name: str, reading: Reading, vocabulary: Vocabula
 
 def _head(block: bytes, skip: int, reach: int) -> tuple[list[bytes], bool]:
     """The first lines, and whether they are the whole block."""
-    lines, rows, size = [], 0, 0
+    lines, rows, size = list[bytes](), 0, 0
     for line in io.BytesIO(block):
         if rows >= HEAD_ROWS * reach or (size >= HEAD_BYTES * reach and rows >= 20):
             return lines, False

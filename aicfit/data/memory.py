@@ -81,7 +81,7 @@ def _as_array(name: str, values: Any) -> Any:
         return values
     if hasattr(values, "array") and not isinstance(values.dtype, np.dtype):  # pandas' own types
         return values.array
-    array = np.where(values.mask, None, values.data) if hasattr(values, "filled") else np.asarray(values)
+    array: Any = np.where(values.mask, None, values.data) if hasattr(values, "filled") else np.asarray(values)
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != 1:

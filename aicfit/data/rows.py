@@ -1,17 +1,18 @@
 """From the cells of a piece to the rows that a fit uses: none missing, all in range, each with its weight."""
 
 from collections.abc import Sequence
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from typing import NamedTuple
 
 import numpy as np
 
 from aicfit.data.cells import Vocabulary
 from aicfit.data.columns import Roles
+from aicfit.data.dates import microseconds
 from aicfit.data.table import Field, Piece
 from aicfit.errors import AicfitError, quoted
 from aicfit.options import MAX_VALUE
-from aicfit.records import EPOCH, Noise
+from aicfit.records import Noise
 from aicfit.stats.linear import Flags, Floats, Integers
 
 
@@ -98,8 +99,7 @@ def moment(value: object, option: str) -> float:
     except ValueError:
         message = f"x holds dates, and {option} {quoted(str(value))} is not one."
         raise AicfitError(message, "Write it like 2024-01-31 or 2024-01-31T12:00.") from None
-    since = (when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when) - EPOCH
-    return float(since // since.resolution)
+    return microseconds(when)
 
 
 def number(value: object, option: str) -> float:

@@ -3,9 +3,9 @@
 import codecs
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from aicfit.data.layout import Expected
 from aicfit.data.memory import MemoryTable, Named
@@ -30,7 +30,7 @@ Source: TypeAlias = File | Named
 
 def paths_in(data: object) -> list[File] | None:
     """The files that `data` names, or None if it is not a path or a list of them."""
-    paths = data if isinstance(data, list | tuple) else [data]
+    paths: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
         return None
     names = [os.fspath(path) for path in paths]

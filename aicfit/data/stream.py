@@ -31,11 +31,21 @@ def read_chunks(file: BinaryIO, name: str, suffix: str, encoding: str | None) ->
 def _raw_chunks(file: BinaryIO, name: str, compression: str | None) -> Iterator[bytes]:
     try:
         source = pa.CompressedInputStream(file, compression) if compression else file
-        while chunk := source.read(BLOCK_BYTES):
+        seekable = not compression and file.seekable()
+        while chunk := source.read(_to_line_end(file) if seekable else BLOCK_BYTES):
             yield chunk
     except OSError as error:
         hint = f"Check that it is a whole {compression} file." if compression else ""
         raise AicfitError(f"The file cannot be read ({error}).", hint, name) from None
+
+
+def _to_line_end(file: BinaryIO) -> int:
+    """The size of a chunk that ends with a line, and so becomes a block without being copied."""
+    start = file.tell()
+    file.seek(start + BLOCK_BYTES)
+    rest = len(file.readline(4096))
+    file.seek(start)
+    return BLOCK_BYTES + rest
 
 
 def _encoding_of(first: bytes) -> str:

@@ -61,12 +61,9 @@ class Tally:
         self.sample: Sample | None = None
 
     def add(self, part: Part) -> None:
-        known = self.codes
-        codes = np.array([known.setdefault(key, len(known)) for key in part.keys], np.intp)
-        if len(known) - ("" in known) > MAX_GROUPS:
-            raise AicfitError(f"There are more than {MAX_GROUPS:,} groups.", "Check that --by names the right column.")
-        if len(known) > len(self.dropped):
-            self.dropped = np.append(self.dropped, np.zeros(len(known) - len(self.dropped), np.intp))
+        codes = self._codes_of(part.keys)
+        if len(self.codes) > len(self.dropped):
+            self.dropped = np.concatenate([self.dropped, np.zeros(len(self.codes) - len(self.dropped), np.intp)])
         self.dropped[codes] += part.dropped
         self.outside, self.comments = self.outside + part.outside, self.comments + part.comments
         rows = part.rows
@@ -79,7 +76,7 @@ class Tally:
             self.waiting.append(rows)
             self.waiting_rows += len(rows.columns[0])
             # With many groups the rows wait until they take about as much room as the summaries do.
-            if self.waiting_rows >= max(WAITING_CELLS // self.method.width, 50 * len(known)):
+            if self.waiting_rows >= max(WAITING_CELLS // self.method.width, 50 * len(self.codes)):
                 self._flush()
 
     def add_rows(self, rows: Rows) -> None:
@@ -105,6 +102,18 @@ class Tally:
         self._make_room()
         summary = self.summary if len(self.summary.n) == len(self.codes) else take(self.summary, slice(len(self.codes)))
         return Part(list(self.codes), self.dropped, self.outside, self.comments, summary, None, self.sample)
+
+    def _codes_of(self, keys: list[str]) -> Integers:
+        known = self.codes
+        codes = list(map(known.get, keys))
+        if None in codes:
+            codes = [
+                known.setdefault(key, len(known)) if code is None else code
+                for key, code in zip(keys, codes, strict=True)
+            ]
+        if len(known) - ("" in known) > MAX_GROUPS:
+            raise AicfitError(f"There are more than {MAX_GROUPS:,} groups.", "Check that --by names the right column.")
+        return np.array(codes, np.intp)
 
     def _flush(self) -> None:
         if not self.waiting:

@@ -6,9 +6,10 @@ from functools import partial
 from itertools import islice
 
 from aicfit.data.blocks import FOOTER_BYTES, Block, count_lines, cut_blocks, first_lines
+from aicfit.data.dates import ISO
 from aicfit.data.layout import Expected, Layout, infer_layout
 from aicfit.data.shape import footer_start
-from aicfit.data.styles import ISO, Style, style_of
+from aicfit.data.styles import Style, style_of
 from aicfit.data.table import Column, Field, Piece, Table
 from aicfit.data.tokenise import BlockReader, distinct_cells
 from aicfit.errors import listed
@@ -72,7 +73,8 @@ class TextTable(Table):
     def _is_model_for(self, first: bytes) -> bool:
         """Whether another file starts as this one does and leaves no doubt, so that its layout need not be inferred."""
         layout, body = self.layout, first[len(self.layout.top) :]
-        settled = all(style.decimal == "." and style.date_formats in ((), (ISO,)) for style in self._styles.values())
+        styles = self._styles.values()
+        settled = all(it.decimal == "." and not it.zoned and it.date_format in ("", ISO) for it in styles)
         if not (layout.has_header and settled and first.startswith(layout.top)):
             return False
         row = next(layout.dialect.rows(body[: body.find(b"\n") + 1], 1), None)

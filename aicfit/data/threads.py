@@ -27,7 +27,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threa
         running = deque(pool.submit(function, first.pop(0)) for _ in range(2))
         for item in items:
             running.append(pool.submit(function, item))
-            if len(running) > threads:
+            if len(running) > threads + 1:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

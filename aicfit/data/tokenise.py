@@ -13,9 +13,10 @@ import pyarrow.csv as arrow_csv
 from aicfit.data.blocks import Block, count_lines, unclosed_quote
 from aicfit.data.cells import OTHER_MARK
 from aicfit.data.convert import KEY, TEXT, to_floats, to_keys, to_texts
+from aicfit.data.dates import ISO
 from aicfit.data.dialect import Row
 from aicfit.data.layout import Layout
-from aicfit.data.styles import ISO, Style
+from aicfit.data.styles import Style
 from aicfit.data.table import Column, Field, Piece
 from aicfit.errors import AicfitError, counted
 
@@ -32,25 +33,25 @@ class BlockReader:
             key,
             texts,
         )
-        self.decimal = next((style.decimal for style in styles if not style.date_formats), ".")
+        self.decimal = next((style.decimal for style in styles if not style.date_format), ".")
         types = {field.column.position: self._type(field, style) for field, style in zip(fields, styles, strict=True)}
         if key:
             types[key.position] = TEXT if key.position in types else KEY
         self.needed = 1 + max([*types, *(at for at, _ in layout.shape.kinds)])
         self.as_text = dict.fromkeys(range(layout.shape.width) if texts else types, TEXT)
         self.as_values = self.as_text if texts else types
+        self.has_filler = False  # once one block has had empty rows, the next ones are tidied first
 
     def read(self, block: Block) -> Piece:
         dialect = self.layout.dialect
         data = dialect.regular(block.data)
-        data, comments = dialect.without_filler(data) if b"#" in data else (data, 0)
-        if b'"' in data and not dialect.aligned and f'{dialect.delimiter} "'.encode() in data:
-            data = self._mended(block)  # Arrow takes a quote after a space for text
+        tidied = self.has_filler or b"#" in data
+        data, comments = dialect.without_filler(data) if tidied else (data, 0)
         arrays = self._try(data, self.as_values)
-        if arrays is None or self._may_have_empty_rows(arrays):
-            if (tidy := dialect.without_filler(data)[0]) is not data:
-                arrays = self._try(tidy, self.as_values)
-            arrays = arrays or self._try(tidy, self.as_text)
+        doubtful = not tidied and (arrays is None or self._may_have_empty_rows(arrays))
+        if doubtful and (tidy := dialect.without_filler(data)[0]) is not data:
+            self.has_filler, arrays = True, self._try(data := tidy, self.as_values)
+        arrays = arrays or self._try(data, self.as_text)
         if b'"' in data and (arrays is None or len(next(iter(arrays.values()))) < block.lines):
             self._refuse_runaway_quote(block)
         arrays = arrays or _tokenise(self._mended(block), self.layout, self.as_text)
@@ -64,7 +65,7 @@ class BlockReader:
 
     def _type(self, field: Field, style: Style) -> Any:
         if field.kind == "date":
-            return pa.timestamp("us", "UTC" if style.zoned else None) if style.date_formats == (ISO,) else TEXT
+            return pa.timestamp("us", "UTC" if style.zoned else None) if style.date_format == ISO else TEXT
         head = "".join(field.column.cells)
         plain = style.decimal == self.decimal and head.isascii() and OTHER_MARK[self.decimal] not in head
         return pa.float64() if plain else TEXT
@@ -121,11 +122,12 @@ def _tokenise(
     data: bytes, layout: Layout, types: dict[int, Any], decimal: str = ".", skip: bool = False
 ) -> dict[int, Any]:
     names = [str(at) for at in range(layout.shape.width)]
+    handler = (lambda _: "skip") if skip else None
     table = arrow_csv.read_csv(
         pa.py_buffer(data.decode(errors="replace").encode() if skip else data or b"\n"),
         arrow_csv.ReadOptions(use_threads=False, block_size=3 * len(data) + 1, column_names=names),
         arrow_csv.ParseOptions(
-            delimiter=layout.dialect.separator, newlines_in_values=True, invalid_row_handler=(lambda _: "skip") if skip else None
+            delimiter=layout.dialect.separator, newlines_in_values=True, invalid_row_handler=handler
         ),
         arrow_csv.ConvertOptions(
             column_types={names[at]: kind for at, kind in types.items()},

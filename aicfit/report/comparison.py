@@ -27,7 +27,7 @@ def comparison_report(result: Comparison, details: Details | None) -> Report:
         Line(_quality(result)),
         *(_details(result, details) if details else []),
     ]
-    return Report(parts, table, lambda: _document(result, details))
+    return Report(parts, table, lambda: comparison_document(result, details))
 
 
 def _candidates(result: Comparison) -> Table:
@@ -124,7 +124,7 @@ def _details(result: Comparison, details: Details) -> list[Table | None]:
     return [*parts, None, tests] if details.tests else parts
 
 
-def _document(result: Comparison, details: Details | None) -> dict[str, Any]:
+def comparison_document(result: Comparison, details: Details | None) -> dict[str, Any]:
     chosen = result.chosen
     key, other = ("degree", "terms") if result.search == "degree" else ("terms", "degree")
     candidates = [it._asdict() for it in result.candidates]

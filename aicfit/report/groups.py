@@ -7,16 +7,21 @@ from typing import Any
 import numpy as np
 
 from aicfit.errors import Notice, counted, listed
-from aicfit.records import Model
+from aicfit.records import Comparison, Details, Model
+from aicfit.report.comparison import comparison_document, comparison_report
 from aicfit.report.document import CRITERION_NAMES, Code, Column, Line, Report, Table, heading
 from aicfit.stats.criteria import CRITERIA
 from aicfit.stats.linear import Numbers
 
 
 def groups_report(
-    model: Model, errors: Mapping[str, str], notices: Sequence[Notice], report_of: Callable[[str], Report], each: bool
+    model: Model,
+    errors: Mapping[str, str],
+    notices: Sequence[Notice],
+    results: Mapping[str, Comparison],
+    details_of: Callable[[str], Details] | None,
 ) -> Report:
-    """With `each`, every group's own report follows the table."""
+    """With details, every group's own report follows the table."""
     fits, table = model.fits, _table(model, errors)
     n, dropped = int(fits.data.n.sum()), int(model.dropped.sum())
     subject = f"{model.y} against {model.x}, by {model.by}"
@@ -29,15 +34,17 @@ def groups_report(
     ]
     parts += [None, table, None, Line(f"{listed(tally)}.", f"{counted(len(model.keys), 'group')}:", "bold")]
     parts += [Line(message, f"{key}:", "bold red") for key, message in errors.items()]
-    for key in (key for key in model.keys if key not in errors) if each else ():
-        parts += [None, Line("", f"{model.by} {key}", "bold underline"), *report_of(key).parts]
+    if details_of:
+        for key, result in results.items():
+            parts += [None, Line("", f"{model.by} {key}", "bold"), *comparison_report(result, details_of(key)).parts]
+
+    def entry(key: str) -> dict[str, Any]:
+        if key in errors:
+            return {"group": key, "error": errors[key]}
+        return {"group": key, **comparison_document(results[key], details_of(key) if details_of else None)}
 
     def document() -> dict[str, Any]:
-        groups = (
-            {"group": key, **({"error": errors[key]} if key in errors else report_of(key).document())}
-            for key in model.keys
-        )
-        return {"by": model.by, "groups": groups, "notices": [notice._asdict() for notice in notices]}
+        return {"by": model.by, "groups": map(entry, model.keys), "notices": [it._asdict() for it in notices]}
 
     return Report(parts, table, document)
 

@@ -21,6 +21,10 @@ def put(record: Batched, index: Any, values: Batched) -> None:
         field[index] = value
 
 
+def joined(*records: Batched) -> Batched:
+    return type(records[0])(*map(np.concatenate, zip(*records, strict=True)))
+
+
 def resized(record: Batched, length: int) -> Batched:
     """A copy with zeros added at the end."""
     result = type(record)(*(np.zeros((length, *field.shape[1:]), field.dtype) for field in record))

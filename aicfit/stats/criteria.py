@@ -40,11 +40,12 @@ def log_likelihood(rss: Numbers, n: Numbers, log_weight: Numbers, known_noise: b
 
 
 def aic(log_likelihood: Numbers, k: Numbers) -> Numbers:
-    return 2 * k - 2 * log_likelihood
+    return np.asarray(2 * k - 2 * log_likelihood)
 
 
-def aicc(log_likelihood: Numbers, k: Numbers, n: Numbers) -> Numbers:
-    return np.asarray(aic(log_likelihood, k) + 2 * k * (k + 1) / np.where(n > k + 1, n - k - 1, np.nan))
+def aicc(aic: Numbers, k: Numbers, n: Numbers) -> Numbers:
+    room = n - (k + 1.0)
+    return np.asarray(aic + 2 * k * (k + 1) / np.where(room > 0, room, np.nan))
 
 
 def bic(log_likelihood: Numbers, k: Numbers, n: Numbers) -> Numbers:
@@ -54,7 +55,7 @@ def bic(log_likelihood: Numbers, k: Numbers, n: Numbers) -> Numbers:
 def all_criteria(log_likelihood: Numbers, k: Numbers, n: Numbers, known_noise: bool) -> tuple[Floats, Floats, Floats]:
     """In the order of CRITERIA. AICc corrects for estimating the variance, so with known noise it is AIC."""
     plain = aic(log_likelihood, k)
-    return plain, plain if known_noise else aicc(log_likelihood, k, n), bic(log_likelihood, k, n)
+    return plain, plain if known_noise else aicc(plain, k, n), bic(log_likelihood, k, n)
 
 
 def deciding_criterion(scoring: Scoring, n: Integers, most_coefficients: Integers) -> Integers:
@@ -76,10 +77,11 @@ def score(
     criterion: Integers,
 ) -> tuple[Scores, Integers]:
     """Every candidate's scores, and the index of the best: the first of equals, or -1 where none has a score."""
-    n, k = n[:, None], scoring.parameters(coefficients)
-    likelihood = log_likelihood(rss, n, log_weight[:, None], scoring.known_noise)
+    k = scoring.parameters(coefficients)[None].repeat(len(rss), 0)
+    rows = n[:, None].astype(float)
+    likelihood = log_likelihood(rss, rows, log_weight[:, None], scoring.known_noise)
     likelihood[exact] = np.inf
-    criteria = all_criteria(likelihood, k, n, scoring.known_noise)
+    criteria = all_criteria(likelihood, k.astype(float), rows, scoring.known_noise)
     deciding = criterion[:, None].choose(criteria)
     deciding[exact] = -np.inf
     delta = deciding - np.fmin.reduce(deciding, 1, keepdims=True)
@@ -87,4 +89,4 @@ def score(
     odds = np.exp(-delta / 2)
     total = np.fmax(odds, 0).sum(1)
     best = np.where(total > 0, (delta == 0).argmax(1), -1)
-    return Scores(np.tile(k, (len(rss), 1)), rss, likelihood, *criteria, delta, odds / total[:, None]), best
+    return Scores(k, rss, likelihood, *criteria, delta, odds / total[:, None]), best

@@ -33,9 +33,9 @@ class Curves(NamedTuple):
         return np.asarray(np.einsum("bjp,bjp->bp", orthonormal, orthonormal))
 
     @np.errstate(over="ignore", invalid="ignore")
-    def in_powers(self, centre: float = 0) -> tuple[Floats, Floats]:
+    def in_powers(self, centre: Floats | float = 0) -> tuple[Floats, Floats]:
         """The coefficients of the powers of (x - centre), and their standard errors for noise of variance 1."""
-        powers = basis_in_powers(self.nodes - centre, self.scales)
+        powers = basis_in_powers((self.nodes.T - centre).T, self.scales)
         coefficients = np.vecdot(powers, self.newton[:, None])
         coefficients[:, 0] += self.shift
         return coefficients + 0.0, np.hypot.reduce(powers @ self.inverse, 2, initial=0)

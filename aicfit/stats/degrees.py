@@ -9,6 +9,7 @@ from aicfit.stats.linear import Flags, Floats, Integers, rounding
 from aicfit.stats.polynomial import Summary, through_origin
 
 USUAL_MAX_DEGREE = 10
+COARSEST_X = 1e-5  # the most of y's spread that is ever put down to the rounding of x
 
 
 class Rules(NamedTuple):
@@ -50,7 +51,7 @@ class Fits(NamedTuple):
 def fit_degrees(data: Summary, rules: Rules) -> Fits:
     fitted = data if rules.intercept else _through_origin(data)
     rss, degrees = fitted.rss, np.arange(data.nodes.shape[1])
-    exact = _exact(data, rss) & (not rules.scoring.known_noise)
+    exact = np.zeros(rss.shape, bool) if rules.scoring.known_noise else _exact(data, rss)
     lowest_exact = (~exact).sum(1)
     usual = np.maximum(np.minimum(data.n - 4, USUAL_MAX_DEGREE), max(2, rules.min_degree, rules.reach))
     top = np.minimum(usual if rules.max_degree is None else rules.max_degree, np.minimum(data.distinct - 1, data.n - 2))
@@ -79,10 +80,12 @@ def _through_origin(data: Summary) -> Summary:
 
 def _exact(data: Summary, rss: Floats) -> Flags:
     """Whether each degree leaves no more than the floating-point rounding of x and y."""
-    spread = np.sqrt(data.rss[:, :1])
+    spread = np.sqrt(np.vecdot(data.effects[:, 1:], data.effects[:, 1:]) + data.leftover)[:, None]
     size = np.hypot(data.unshifted_effects[:, :1], spread)
+    if (rss[:, -1:] > (2 * COARSEST_X * size) ** 2).all():  # nearly always
+        return np.zeros(rss.shape, bool)
     span = data.high - data.low
     coarseness = np.spacing(np.maximum(-data.low, data.high)) / (span + (span == 0))
     # Rounding x moves y by the slope, taken from y's spread: a fit's own slope is wild at an isolated point.
-    from_x = np.minimum(4 * np.arange(rss.shape[1]) * coarseness[:, None], 1e-5) * spread
-    return np.sqrt(rss) <= rounding(size, spread, data.n[:, None]) + from_x
+    from_x = np.minimum(4 * np.arange(rss.shape[1]) * coarseness[:, None], COARSEST_X) * spread
+    return np.asarray(np.sqrt(rss) <= rounding(size, spread, data.n[:, None]) + from_x)

@@ -5,68 +5,79 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from aicfit.stats.batches import take
 from aicfit.stats.curves import Curves
-from aicfit.stats.linear import EPSILON, Floats
+from aicfit.stats.linear import EPSILON, Floats, Numbers
 
 LEAST_DIGITS, READABLE_DIGITS, ALL_DIGITS = 6, 12, 17
 _GRID = np.linspace(0, 1, 17)
 
 
-def tolerance_for(rmse: float, size: float) -> float:
+def tolerance_for(sd: Numbers, size: Numbers) -> Floats:
     """A thousandth of the residual standard deviation, with room to spare; for an exact fit, near the rounding."""
-    return 2e-4 * rmse or 1e-13 * size
+    return np.where(sd > 0, 2e-4 * sd, 1e-13 * size)
 
 
-def polynomial_equation(curve: Curves, coefficients: Floats, low: float, high: float, rmse: float) -> str:
+def polynomial_equations(curves: Curves, low: Floats, high: Floats, sd: Floats) -> list[str]:
     """Plain powers if they are accurate with few digits; else centred powers; else the nested Newton form."""
-    x = np.concatenate([curve.nodes[0], low + (high - low) * _GRID])
-    y = curve.at(x[None])[0]
-    tolerance = tolerance_for(rmse, float(abs(y).max()))
-    if plain := _powers(coefficients, 0, x, y, tolerance, READABLE_DIGITS):
-        return plain
-    centre = round((low + high) / 2, 1 - math.floor(math.log10(high - low or 1)))
-    return _powers(curve.in_powers(centre)[0][0], centre, x, y, tolerance, ALL_DIGITS) or _nested(curve)
+    x = np.hstack([curves.nodes, low[:, None] + (high - low)[:, None] * _GRID])
+    y = curves.at(x)
+    tolerance = tolerance_for(sd, abs(y).max(1))
+    texts = _in_powers(curves, np.zeros(len(x)), x, y, tolerance, READABLE_DIGITS)
+    if rest := [at for at, text in enumerate(texts) if not text]:
+        ends = zip(low[rest].tolist(), high[rest].tolist(), strict=True)
+        centres = np.array([round((a + b) / 2, 1 - math.floor(math.log10(b - a or 1))) for a, b in ends])
+        centred = _in_powers(take(curves, rest), centres, x[rest], y[rest], tolerance[rest], ALL_DIGITS)
+        for at, text in zip(rest, centred, strict=True):
+            texts[at] = text or _nested(take(curves, at))
+    return texts
 
 
-def linear_equation(coefficients: Floats, names: Sequence[str], sizes: Floats, tolerance: float) -> str:
+def linear_equation(coefficients: Floats, names: Sequence[str], sizes: Floats, sd: float) -> str:
     """`sizes` bounds the magnitude of what each coefficient multiplies."""
+    tolerance = tolerance_for(np.array([sd]), abs(coefficients) @ sizes)
     for digits in range(LEAST_DIGITS, ALL_DIGITS + 1):
-        rounded = _rounded(coefficients, sizes, digits, tolerance)
-        if abs(rounded - coefficients) @ sizes <= tolerance:
+        rounded = _rounded(coefficients[None], sizes, digits, tolerance)[0]
+        if abs(rounded - coefficients) @ sizes <= tolerance[0]:
             break
     return _sum(rounded.tolist(), ["", *(f"*{name}" for name in names)])
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _powers(coefficients: Floats, centre: float, x: Floats, y: Floats, tolerance: float, most_digits: int) -> str:
+def _in_powers(curves: Curves, centres: Floats, x: Floats, y: Floats, tolerance: Floats, most_digits: int) -> list[str]:
     """Empty where no number of digits is enough."""
-    powers = (x - centre) ** np.arange(len(coefficients))[:, None]
-    sizes = abs(powers).max(1)
-    evaluation_error = EPSILON * (abs(coefficients) @ sizes)
-    if not evaluation_error <= tolerance:
-        return ""
+    coefficients, texts = curves.in_powers(centres)[0], [""] * len(x)
+    exponents = np.arange(coefficients.shape[1])
+    powers = (x - centres[:, None])[:, None] ** exponents[:, None]
+    sizes = abs(powers).max(2)
+    left = np.flatnonzero(EPSILON * np.vecdot(abs(coefficients), sizes) <= tolerance)  # else evaluating it cancels
     for digits in range(LEAST_DIGITS, most_digits + 1):
-        rounded = _rounded(coefficients, sizes, digits, tolerance)
-        if abs(rounded @ powers - y).max() <= tolerance:
-            base = _offset(centre)
-            return _sum(rounded.tolist(), ["", f"*{base}", *(f"*{base}**{j}" for j in range(2, len(rounded)))])
-    return ""
+        if not len(left):
+            break
+        rounded = _rounded(coefficients[left], sizes[left], digits, tolerance[left])
+        close = abs((rounded[:, None] @ powers[left])[:, 0] - y[left]).max(1) <= tolerance[left]
+        for at, row in zip(left[close].tolist(), rounded[close].tolist(), strict=True):
+            base = _offset(centres[at])
+            texts[at] = _sum(row, ["", f"*{base}", *(f"*{base}**{j}" for j in range(2, len(row)))])
+        left = left[~close]
+    return texts
 
 
 def _nested(curve: Curves) -> str:
-    nodes, scales, newton = (field[0].tolist() for field in (curve.nodes, curve.scales, curve.newton))
+    nodes, scales, newton = (field.tolist() for field in (curve.nodes, curve.scales, curve.newton))
     text = _number(newton[-1] / scales[0])
     for j in reversed(range(len(nodes) - 1)):
-        constant = newton[j] / scales[0] + (0 if j else float(curve.shift[0]))
+        constant = newton[j] / scales[0] + (0 if j else float(curve.shift))
         text = f"{_number(constant)} + {_offset(nodes[j])}/{_number(scales[j + 1])} * ({text})"
     return text
 
 
-def _rounded(coefficients: Floats, sizes: Floats, digits: int, tolerance: float) -> Floats:
+def _rounded(coefficients: Floats, sizes: Floats, digits: int, tolerance: Floats) -> Floats:
     """Terms that are mere rounding error become zero."""
     terms = abs(coefficients) * sizes
-    matters = terms > min(tolerance / len(terms), 1e-12 * terms.max())
-    return np.array([float(f"{value:.{digits}g}") for value in coefficients.tolist()]) * matters
+    matters = terms > np.minimum(tolerance / terms.shape[1], 1e-12 * terms.max(1))[:, None]
+    rounded = [float(f"{value:.{digits}g}") for value in coefficients.ravel().tolist()]
+    return np.where(matters, np.reshape(rounded, terms.shape), 0)
 
 
 def _sum(coefficients: Iterable[float], factors: Iterable[str]) -> str:

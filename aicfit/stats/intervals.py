@@ -25,7 +25,7 @@ class Bands:
     def __init__(self, fits: Fits, level: float, average: bool = False) -> None:
         self.fits = fits
         weights = np.nan_to_num(fits.scores.weight)
-        tried = np.flatnonzero(weights.any(0)) if average else []
+        tried = np.flatnonzero(weights.any(0) & average)
         degrees = [np.where(weights[:, degree] > 0, degree, -1) for degree in tried] or [fits.degree]
         self.shares = weights[:, tried].T if len(tried) else np.ones((1, len(weights)))
         self.shares[:, fits.degree < 0] = np.nan
@@ -80,9 +80,9 @@ def solve(bands: Bands, entry: int, y: Floats, new_variance: Callable[[Floats], 
             band = bands.at(entries, x[None], new_variance(x))
             return np.asarray(band.y[0] + side * band.prediction[0])
 
-        return crossings(height, grid, y)[reading]
+        return crossings(height, grid, y)
 
-    ends = np.hstack([edge(-1), edge(1)])
+    ends = np.hstack([edge(-1), edge(1)])[reading]
     low = np.fmax.reduce(np.where(ends <= x[:, None], ends, np.nan), 1)
     high = np.fmin.reduce(np.where(ends >= x[:, None], ends, np.nan), 1)
     return Solutions(reading, x, low, high)

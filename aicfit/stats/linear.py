@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.intp]
 Flags: TypeAlias = NDArray[np.bool_]
 Numbers: TypeAlias = NDArray[Any]
@@ -19,12 +19,12 @@ def invert_upper(upper: Floats) -> Floats:
     if used.all():
         return np.linalg.inv(upper)
     both = used[..., None] & used[..., None, :]
-    return np.linalg.inv(np.where(both, upper, np.eye(upper.shape[-1]))) * both
+    return np.where(both, np.linalg.inv(np.where(both, upper, np.eye(upper.shape[-1]))), 0)
 
 
 def triangle(rows: Floats) -> Floats:
     """The square R of a QR decomposition, however few the rows."""
-    upper: Floats = np.linalg.qr(rows, mode="r")
+    upper = np.asarray(np.linalg.qr(rows, mode="r"))
     lacking = rows.shape[-1] - upper.shape[-2]
     return np.concatenate([upper, np.zeros((*upper.shape[:-2], lacking, rows.shape[-1]))], -2)
 
@@ -49,6 +49,9 @@ def rounding(size: Numbers, spread: Numbers, n: Numbers | int) -> Floats:
     return np.asarray(EPSILON * (size + (16 + np.sqrt(n) / 2) * spread))
 
 
-def log_weight(root_weight: Floats) -> Floats:
-    """Σ ln w over the last axis. Rows of weight zero are padding."""
-    return np.asarray(2 * np.log(root_weight + (root_weight == 0)).sum(-1))
+def counts_and_log_weight(column: Floats, root_weight: Floats | None) -> tuple[Integers, Floats]:
+    """n and Σ ln w for each entry of a batch. Rows of weight zero are padding."""
+    if root_weight is None:
+        return np.array([column.shape[1]] * len(column)), np.zeros(len(column))
+    padding = root_weight == 0
+    return column.shape[1] - padding.sum(1), 2 * np.log(root_weight + padding).sum(1)

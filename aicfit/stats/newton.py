@@ -3,6 +3,7 @@
 Polynomial 0 is 1/scales[0], and polynomial j is polynomial j-1 times (x - nodes[j-1]) / scales[j].
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from aicfit.stats.linear import Floats, Integers
 
 
 class Basis(NamedTuple):
-    columns: Floats  # (batch, size, rows): each polynomial at each row, times the row's lead
+    columns: Floats  # (batch, size + 1, rows): each polynomial at each row, times the row's lead; the last is spare
     nodes: Floats
     scales: Floats
     distinct: Integers  # how many different x there are, counted up to size + 1
@@ -22,24 +23,27 @@ def fit_basis(x: Floats, lead: Floats | None, size: int, first_node: Floats) -> 
 
     A column is exactly zero once the distinct x are used up, so no tolerance is needed.
     """
+    batch = len(x)
     columns = np.empty((size + 1, *x.shape))
-    nodes, scales = np.empty((2, size + 1, len(x), 1))
-    starts = np.arange(0, x.size, x.shape[1])[:, None]
-    magnitude = np.empty(x.shape)
-    nodes[0, :, 0] = first_node
-    scales[0] = 1 if lead is None else lead.max(1, keepdims=True)
-    columns[0] = 1 if lead is None else lead / scales[0]
-    for j in range(1, size + 1):
-        column = np.subtract(x, nodes[j - 1], out=columns[j])
-        column *= columns[j - 1]
-        pivots = np.abs(column, out=magnitude).argmax(1, keepdims=True) + starts
-        nodes[j] = x.take(pivots)
-        scales[j] = scale = column.take(pivots)
-        if j < size:
-            column /= scale + (scale == 0)
-    distinct = (scales != 0).sum((0, 2))
-    scales[scales == 0] = 1
-    return Basis(columns[:size].swapaxes(0, 1), nodes[:size, :, 0].T, scales[:size, :, 0].T, distinct)
+    top = np.ones((batch, 1)) if lead is None else lead.max(1, keepdims=True)
+    columns[0] = 1 if lead is None else lead / top
+    # A batch of one drops its axis: nodes and scales are then scalars, with which numpy is several times quicker.
+    many = batch > 1
+    starts = np.arange(0, x.size, x.shape[1])[:, None] if many else 0
+    x, steps, node, scale = (
+        (x, columns, first_node[:, None], top) if many else (x[0], columns[:, 0], first_node[0], top[0, 0])
+    )
+    all_x, magnitude, found = x.ravel(), np.empty(x.shape), [(node, scale)]
+    for previous, column in pairwise(steps):
+        np.subtract(x, node, out=column)
+        column *= previous
+        pivots = np.abs(column, out=magnitude).argmax(-1, keepdims=many) + starts
+        node, scale = all_x[pivots], column.ravel()[pivots]
+        column *= 1 / (scale + (scale == 0) if many else scale or 1)
+        found.append((node, scale))
+    nodes, scales = np.array(found).reshape(size + 1, 2, batch).transpose(1, 2, 0)
+    unused = scales == 0
+    return Basis(columns.swapaxes(0, 1), nodes[:, :size], (scales + unused)[:, :size], size + 1 - unused.sum(1))
 
 
 def evaluate_basis(nodes: Floats, scales: Floats, x: Floats) -> Floats:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from aicfit.stats.batches import take
-from aicfit.stats.linear import Floats, Integers, invert_upper, log_weight, nested_rss
+from aicfit.stats.linear import Floats, Integers, counts_and_log_weight, invert_upper, nested_rss
 from aicfit.stats.newton import evaluate_basis, fit_basis
 
-SLICE_ROWS = 32_768  # keeps the basis in the processor's cache
+SLICE_ROWS = 75_000  # keeps the basis in the processor's cache
 
 
 class Summary(NamedTuple):
@@ -40,7 +40,7 @@ class Summary(NamedTuple):
 
     @property
     def unshifted_effects(self) -> Floats:
-        return _effects_about(self, np.zeros(1))
+        return _effects_about(self, 0)
 
 
 def summarise(x: Floats, y: Floats, root_weight: Floats | None, degree: int) -> Summary:
@@ -56,10 +56,8 @@ def summarise(x: Floats, y: Floats, root_weight: Floats | None, degree: int) -> 
     first = x.argmin(1) if root_weight is None else root_weight.argmax(1)
     basis, shift = fit_basis(x, root_weight, degree + 1, x[np.arange(len(x)), first]), y[np.arange(len(y)), first]
     target = y - shift[:, None]
-    if root_weight is None:
-        n, logs = np.full(len(x), x.shape[1]), np.zeros(len(x))
-    else:
-        n, logs = np.count_nonzero(root_weight, axis=1), log_weight(root_weight)
+    n, logs = counts_and_log_weight(x, root_weight)
+    if root_weight is not None:
         target *= root_weight
     factor, effects, leftover = _project(basis.columns, target)
     of_x = n, logs, x.min(1), x.max(1), basis.distinct, basis.nodes, basis.scales, factor
@@ -98,10 +96,11 @@ def rescale_x(summary: Summary, origin: float, unit: float) -> Summary:
     return summary._replace(low=low, high=high, nodes=nodes, scales=scales)
 
 
-def _project(columns: Floats, target: Floats) -> tuple[Floats, Floats, Floats]:
-    """The factor, effects and leftover. Cholesky is safe because the columns are well conditioned."""
-    gram = columns @ columns.mT
-    unused = np.eye(gram.shape[-1]) * (gram == 0)
+def _project(rows: Floats, target: Floats) -> tuple[Floats, Floats, Floats]:
+    """The factor, effects and leftover. Cholesky is safe because the basis is well conditioned."""
+    # The spare row takes part only because BLAS is a third quicker on 12 rows than on the usual 11.
+    columns, gram = rows[:, :-1], (rows @ rows.mT)[:, :-1, :-1]
+    unused = 0 if gram.all() else np.eye(gram.shape[-1]) * (gram == 0)
     padded = np.linalg.cholesky(gram + unused, upper=True)
     factor, inverse = padded - unused, np.linalg.inv(padded)
     target = target[:, None]
@@ -110,10 +109,10 @@ def _project(columns: Floats, target: Floats) -> tuple[Floats, Floats, Floats]:
     residuals = target - coefficients @ columns
     correction = residuals @ columns.mT @ inverse
     leftover = np.vecdot(residuals, residuals) - np.vecdot(correction, correction)
-    return factor, (coefficients @ factor.mT + correction)[:, 0], np.maximum(leftover[:, 0], 0)
+    return factor, (coefficients @ factor.mT + correction)[:, 0], np.maximum(leftover[:, 0], 0.0)
 
 
-def _effects_about(summary: Summary, shift: Floats) -> Floats:
+def _effects_about(summary: Summary, shift: Floats | float) -> Floats:
     effects = summary.effects.copy()
     effects[..., 0] += summary.root_total_weight * (summary.shift - shift)
     return effects
@@ -130,8 +129,8 @@ def _rebase(parts: Summary, origin: bool) -> Summary:
     heaviest = np.arange(batch), flat_lead.argmax(1)
     basis = fit_basis(x, flat_lead, size, np.zeros(batch) if origin else x[heaviest])
     shift = np.zeros(batch) if origin else parts.shift.repeat(size, 1)[heaviest]
-    at_nodes = basis.columns.reshape(batch, size, count, size).swapaxes(1, 2)
-    columns = (at_nodes @ (on_values / (lead + (lead == 0))).mT).swapaxes(1, 2).reshape(batch, size, -1)
+    at_nodes = basis.columns.reshape(batch, size + 1, count, size).swapaxes(1, 2)
+    columns = (at_nodes @ (on_values / (lead + (lead == 0))).mT).swapaxes(1, 2).reshape(batch, size + 1, -1)
     if origin:
         columns[:, 0] = 0  # all the other polynomials vanish at the first node
     factor, effects, leftover = _project(columns, _effects_about(parts, shift[:, None]).reshape(batch, -1))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.stats.linear import Floats, Integers, log_weight, triangle
+from aicfit.stats.linear import Floats, Integers, counts_and_log_weight, triangle
 
 SLICE_CELLS = 32_768  # keeps a slice in the processor's cache
 
@@ -37,8 +37,7 @@ def summarise(columns: Sequence[Floats], root_weight: Floats | None) -> Factor:
     if root_weight is not None:
         design[..., :n] *= root_weight[:, None]
     upper = triangle(design.reshape(batch, width, -1, step).transpose(0, 2, 3, 1)).reshape(batch, -1, width)
-    logs = np.zeros(batch) if root_weight is None else log_weight(root_weight)
-    return Factor(np.full(batch, n), logs, shift, triangle(upper) if n > step else upper)
+    return Factor(*counts_and_log_weight(columns[0], root_weight), shift, triangle(upper) if n > step else upper)
 
 
 def merge(first: Factor, second: Factor) -> Factor:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from aicfit.stats.linear import EPSILON, Floats
+from aicfit.stats.linear import EPSILON, Floats, Integers, Numbers
 
 Function: TypeAlias = Callable[[Floats], Floats]
 
@@ -50,7 +50,7 @@ def _tabulate(function: Function, x: Floats) -> tuple[Floats, Floats]:
     return x[moves], y[moves]
 
 
-def _turns(y: Floats) -> np.typing.NDArray[np.intp]:
+def _turns(y: Floats) -> Integers:
     return np.flatnonzero(np.diff(np.diff(y) > 0)) + 1
 
 
@@ -69,7 +69,7 @@ def _extrema(function: Function, x: Floats, y: Floats) -> Floats:
 def _refine(function: Function, targets: Floats, a: Floats, b: Floats, at_a: Floats, at_b: Floats) -> Floats:
     """The Illinois method, on brackets [a, b] where the function minus its target is `at_a` and `at_b`."""
     enough = 4 * EPSILON * np.maximum(abs(a), abs(b))
-    active = np.arange(len(targets))
+    active: Numbers = np.arange(len(targets))
     roots = b.copy()
     for _ in range(60):
         step = np.nan_to_num(at_b * (b - a) / (at_b - at_a))
@@ -77,7 +77,7 @@ def _refine(function: Function, targets: Floats, a: Floats, b: Floats, at_a: Flo
         going = abs(step) > enough[active]
         if not going.any():
             break
-        active, x, a, b, at_a, at_b = (values[going] for values in (active, x, a, b, at_a, at_b))
+        active, x, a, b, at_a, at_b = active[going], x[going], a[going], b[going], at_a[going], at_b[going]
         at_x = function(x) - targets[active]
         crossed = (at_x < 0) != (at_b < 0)
         a, at_a, b, at_b = np.where(crossed, b, a), np.where(crossed, at_b, at_a / 2), x, at_x

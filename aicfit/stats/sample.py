@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.stats.batches import take
+from aicfit.stats.batches import joined, take
 from aicfit.stats.linear import Floats, Integers
 
 DRAWN_ROWS = 3_000  # about this many of each group
@@ -25,6 +25,10 @@ def sample_of(group: Integers | None, x: Floats, y: Floats, root_weight: Floats 
     # Multiples of the golden ratio fall in step with no period in the data, and need no random generator.
     rank = np.arange(1.0, len(x) + 1) * _GOLDEN
     rank -= np.floor(rank)
+    if group is None and len(x) <= DRAWN_ROWS:
+        return Sample(
+            np.zeros(len(x), np.intp), x.copy(), y.copy(), np.ones(len(x)) if root_weight is None else root_weight, rank
+        )
     kept = np.zeros(len(x), bool)
     for code in [0] if group is None else range(DRAWN_GROUPS):
         rows = slice(None) if group is None else np.flatnonzero(group == code)
@@ -44,7 +48,7 @@ def sample_of(group: Integers | None, x: Floats, y: Floats, root_weight: Floats 
 
 def join_samples(first: Sample, second: Sample, n: Integers, low: Floats, high: Floats) -> Sample:
     """n, low and high describe each group's rows so far."""
-    both = Sample(*map(np.concatenate, zip(first, second, strict=True)))
+    both = joined(first, second)
     both = take(both, both.group < DRAWN_GROUPS)
     keep = (both.rank > 0) & (both.rank * n[both.group] < DRAWN_ROWS) | (n[both.group] <= DRAWN_ROWS)
     for end in (low, high):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.stats.batches import take
+from aicfit.stats.batches import joined, take
 from aicfit.stats.linear import Floats, Integers, invert_upper
 
 BATCH_NODES = 512
@@ -72,4 +72,4 @@ def _split(nodes: Nodes, losses: Floats) -> Nodes:
     without = rows - (rows @ row.mT / (row @ row.mT)) * row
     keep = nodes.rss, nodes.size + 1, nodes.kept | bit, free, rows
     drop = nodes.rss + losses[strongest], nodes.size, nodes.kept, free, without
-    return Nodes(*map(np.concatenate, zip(keep, drop, strict=True)))
+    return joined(Nodes(*keep), Nodes(*drop))

@@ -50,6 +50,9 @@ class Regression(NamedTuple):
     coefficients: Floats  # the intercept, then the terms
     unit_errors: Floats  # their standard errors for noise of variance 1
 
+    def estimates(self, noise_sd: float) -> tuple[Floats, Floats]:
+        return self.coefficients, self.unit_errors * noise_sd
+
 
 def design_of(factor: Factor, intercept: bool) -> Design:
     n, unshifted = int(factor.n[0]), factor.about(0)[0]

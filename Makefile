@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench figures
+
+demo: .venv/.has-
+	$(BIN)/aicfit select sample_data/cubic.csv
+
+test: .venv/.has-test
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# JOBS=text runs only the jobs whose name contains it.
+bench: .venv/.has-bench
+	$(BIN)/python -m compileall -q aicfit
+	$(BIN)/python benchmarks/speed.py $(JOBS)
+
+figures: .venv/.has-
+	$(BIN)/aicfit select sample_data/cubic.csv -q --plot docs/images/select.png
+	$(BIN)/aicfit select sample_data/calibration.csv -q --x-range 1 100 --weights 1/x^2 --plot docs/images/calibration.png
+	$(BIN)/aicfit simulate degree -n 10 -n 100 -n 10000 --trials 4000 --seed 1 --plot docs/images/degree.png
+	$(BIN)/aicfit simulate risk --trials 10000 --seed 1 --plot docs/images/risk.png
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.has-: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	$(BIN)/python -m compileall -q aicfit
+	touch $@
+
+.venv/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[$*]'
+	$(BIN)/python -m compileall -q aicfit
+	touch $@

@@ -1,0 +1,57 @@
+"""Writes the synthetic sample files beside this script. The seeds are fixed, so they come out the same each time."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+
+def cubic() -> pd.DataFrame:
+    x = np.linspace(0, 10, 100)
+    y = 4 - 5 * x - 10 * x**2 + x**3 + np.random.default_rng(1).normal(0, 10, len(x))
+    return pd.DataFrame({"x": x, "y": y}).round(4)
+
+
+def predictors() -> pd.DataFrame:
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame(random.normal(size=(100, 20)), columns=[f"x{j}" for j in range(1, 21)])
+    return frame.assign(y=1 + frame.x1 + frame.x2 + frame.x3 + random.normal(size=100)).round(4)
+
+
+def response(conc: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A detector that saturates a little, with noise of 2% of the signal."""
+    return ((0.004 + 0.052 * conc - 0.00011 * conc**2) * random.normal(1, 0.02, len(conc))).round(4)
+
+
+def calibration() -> pd.DataFrame:
+    conc = np.repeat([0, 1, 2, 5, 10, 20, 50, 100], 3)
+    return pd.DataFrame({"conc": conc, "signal": response(conc, np.random.default_rng(3))})
+
+
+def unknowns() -> pd.DataFrame:
+    signal = response(np.array([3.5, 27, 81, 130]), np.random.default_rng(4))
+    return pd.DataFrame({"vial": ["A1", "A2", "A3", "A4"], "signal": signal})
+
+
+def sensors(seed: int, drift: float) -> pd.DataFrame:
+    """Four sensors with straight responses, except that south bends. East reads high by `drift`."""
+    random, load = np.random.default_rng(seed), np.tile(np.arange(0, 100, 2.5), 4)
+    sensor = np.repeat(["north", "east", "south", "west"], 40)
+    output = 0.5 + 0.04 * load - 0.00004 * load**2 * (sensor == "south") + drift * (sensor == "east")
+    return pd.DataFrame({"sensor": sensor, "load": load, "output": output + random.normal(0, 0.02, 160)}).round(4)
+
+
+def samples() -> dict[str, pd.DataFrame]:
+    return {
+        "cubic.csv": cubic(),
+        "predictors.csv": predictors(),
+        "calibration.csv": calibration(),
+        "unknowns.csv": unknowns(),
+        "sensors.csv": sensors(5, drift=0),
+        "sensors_later.csv": sensors(6, drift=0.05),
+    }
+
+
+if __name__ == "__main__":
+    for name, frame in samples().items():
+        frame.to_csv(Path(__file__).with_name(name), index=False, lineterminator="\n")
