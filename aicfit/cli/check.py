@@ -28,11 +28,12 @@ def check(
     junit: Annotated[str | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     **options: Any,
 ) -> int:
-    """Do these data still have the shape I expect? Exit 0 if so, 1 if not, 2 on bad input.
+    """Do these data still have the shape I expect?
 
-    Examples:
+    Exits with 0 if they do, 1 if they do not, and 2 on bad input.
 
     \b
+    Examples:
       aicfit check data.csv --at-most 1 --min-rows 20
       aicfit check today.csv --baseline model.json --tolerance 0.05
       aicfit check log.csv --by sensor --degree 2 --junit report.xml

@@ -19,9 +19,8 @@ def invert(
 ) -> int:
     """Which x gave this y?
 
-    Examples:
-
     \b
+    Examples:
       aicfit invert model.json --at 0.42 --replicates 3
       aicfit invert model.json unknowns.csv --format csv
     """

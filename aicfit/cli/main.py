@@ -16,9 +16,8 @@ BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 ABOUT = """Which polynomial degree, or which predictors, do your data support?
 
-Examples:
-
 \b
+Examples:
   aicfit select data.csv
   aicfit simulate data | aicfit select
   aicfit select --help

@@ -20,9 +20,8 @@ def predict(
 ) -> int:
     """What is y at this x?
 
-    Examples:
-
     \b
+    Examples:
       aicfit predict model.json --at 2.5 --at 7
       aicfit predict model.json new.csv --format csv
     """

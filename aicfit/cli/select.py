@@ -23,9 +23,8 @@ def select(
 ) -> int:
     """Which polynomial degree do these data support?
 
-    Examples:
-
     \b
+    Examples:
       aicfit select data.csv
       aicfit select run.xlsx -x conc -y signal --weights 1/x^2 --save model.json
       aicfit select log.csv --by sensor --format csv

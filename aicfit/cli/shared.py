@@ -47,9 +47,9 @@ FITTING = {
     "criterion": _model(Criterion | None, "NAME", "aic, aicc, bic, or auto (default): AICc on few rows, else AIC."),
     "sigma": _model(str | None, "VALUE|COL", "The known standard deviation of y."),
     "weights": _model(str | None, "COL|RULE", "Relative weights: a column, 1/x or 1/x^2."),
-    "intercept": _model(bool | None, None, "Fit through the origin.", " /--no-intercept"),
-    "count_variance": _model(
-        bool | None, None, "Leave the variance out of k, like statsmodels.", " /--no-count-variance"
+    "no_intercept": _model(bool | None, None, "Fit through the origin.", "--no-intercept"),
+    "no_count_variance": _model(
+        bool | None, None, "Leave the variance out of k, like statsmodels.", "--no-count-variance"
     ),
     "scheduler": option(str | None, "Many machines", "ADDRESS", "Read the files on a Dask cluster, or local."),
 }
@@ -84,5 +84,6 @@ def taking(*groups: dict[str, Any]) -> Callable[[Command], Command]:
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
-    """Only what the user typed, so that each default is the library's own."""
-    return {name: value for name, value in options.items() if value is not None}
+    """Only what the user typed, so that each default is the library's own. --no-THING is THING=False."""
+    typed = ((name, value) for name, value in options.items() if value is not None)
+    return dict((name[3:], False) if name.startswith("no_") else (name, value) for name, value in typed)

@@ -34,9 +34,8 @@ REGRESSION = {
 def data(format: OutputFormat = "csv", **options: Any) -> None:
     """Print one noisy sample of a polynomial.
 
-    Example:
-
     \b
+    Example:
       aicfit simulate data -n 50 --coefficients 1,2,0.5 --seed 1 | aicfit select
     """
     session.stream(aicfit.simulate.data_listing(**_arguments(options)), format)
@@ -47,9 +46,8 @@ def data(format: OutputFormat = "csv", **options: Any) -> None:
 def degree(format: OutputFormat = "table", plot: Plot = None, **options: Any) -> None:
     """How often do AIC, AICc and BIC pick each degree?
 
-    Example:
-
     \b
+    Example:
       aicfit simulate degree -n 20 -n 100 -n 10000 --plot degree.png
     """
     _study(aicfit.simulate.degree, options, format, plot)
@@ -60,9 +58,8 @@ def degree(format: OutputFormat = "table", plot: Plot = None, **options: Any) ->
 def risk(format: OutputFormat = "table", plot: Plot = None, **options: Any) -> None:
     """How well do the likelihood and AIC estimate the loss on new data?
 
-    Example:
-
     \b
+    Example:
       aicfit simulate risk --trials 10000 --plot risk.png
     """
     _study(aicfit.simulate.risk, options, format, plot)

@@ -28,9 +28,8 @@ def variables(
 ) -> None:
     """Which predictors belong in this regression?
 
-    Examples:
-
     \b
+    Examples:
       aicfit variables data.csv -y yield
       aicfit variables data.csv -y yield --search all --criterion bic
       aicfit variables data.csv -y yield -x temp -x time -x ph

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from aicfit.records import DAY, Model
-from aicfit.report.canvas import BLUE, GREY, INK, ORANGE, house_style, plain
+from aicfit.report.canvas import BLUE, GREY, INK, ORANGE, RED, house_style, plain
 from aicfit.report.scene import Scene, scene_of
 from aicfit.stats.intervals import Bands
 from aicfit.stats.linear import Floats
@@ -71,10 +71,16 @@ def _draw_fit(axes: Axes, model: Model, scene: Scene, rivals: bool) -> None:
     axes.fill_between(
         grid, curve - reach, curve + reach, color=BLUE, alpha=0.2, linewidth=0, label="its 95% confidence band"
     )
-    others = [values for each, values in scene.curves.items() if each != degree and rivals]
-    for at, values in enumerate(others):
-        axes.plot(grid, values, color=ORANGE, linewidth=0.8, alpha=0.6, zorder=1, label=None if at else "other degrees")
     axes.set_ylim(limits)
+    bottom, top = axes.get_ylim()
+    for at, other in enumerate(other for other in scene.curves if other != degree and rivals):
+        values = scene.curves[other]
+        axes.plot(grid, values, color=ORANGE, linewidth=0.8, alpha=0.7, zorder=1, label=None if at else "other degrees")
+        # A rival is named where it is furthest from the chosen curve, if it can be told from it at all.
+        apart = abs(values - curve) / (top - bottom) * ((values > bottom) & (values < top))
+        if apart[(furthest := 20 + int(apart[20:-20].argmax()))] > 0.06:
+            label: dict[str, Any] = {"color": RED, "ha": "center", "va": "center", "bbox": {"color": "white", "pad": 1}}
+            axes.annotate(str(other), (grid[furthest], values[furthest]), zorder=2, **label)
 
 
 def _draw_points(axes: Axes, model: Model, scene: Scene, y: Floats, **style: Any) -> None:

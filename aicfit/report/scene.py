@@ -32,7 +32,7 @@ def scene_of(model: Model) -> Scene:
     low, high, n = fits.data.low[0], fits.data.high[0], fits.data.n[0]
     # A dilution series: on a linear axis most of its levels would sit on top of each other.
     log_x = bool(
-        len(x) and low > 0 and high > 100 * low and np.quantile(x, 0.4) < high / 30 and np.quantile(x, 0.8) > high / 200
+        len(x) and low > 0 and high > 50 * low and np.quantile(x, 0.4) < high / 15 and np.quantile(x, 0.9) > high / 20
     )
     log_x &= model.origin is None
     grid = np.geomspace(low, high, 400) if log_x else np.linspace(low, high, 400)

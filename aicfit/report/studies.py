@@ -14,7 +14,7 @@ def share_of(run: DegreeRun, criterion: str, degrees: range) -> float:
 def degree_report(study: DegreeStudy) -> Report:
     true, trials = study.true_degree, study.runs[0].trials
     about = f"{counted(trials, 'trial')}, true degree {true} (*), noise {study.noise:g}, seed {study.seed}"
-    parts: list[Line | Table | None] = [Line(about, "How often each degree is picked:", "bold")]
+    parts: list[Line | Table | None] = [Line(about, "Degrees picked:", "bold")]
     for run in study.runs:
         shares = (Column(None, name, run.picked[key], ".1%") for key, name in CRITERION_NAMES.items())
         marked = run.degrees.index(true) if true in run.degrees else None

@@ -12,7 +12,8 @@ import numpy as np
 from aicfit.stats.batches import joined, take
 from aicfit.stats.linear import Floats, Integers, invert_upper
 
-BATCH_NODES = 512
+BATCH_NODES = 128
+BOUND_STEPS = 5
 
 
 class Nodes(NamedTuple):
@@ -51,16 +52,29 @@ def best_subsets(
 
 
 def _bound(nodes: Nodes, effects: Floats, cost: Callable[[Floats, Integers], Floats]) -> tuple[Floats, Floats]:
-    """The RSS added by dropping each free predictor alone, and a floor on the cost of any subset under each node."""
+    """The RSS added by dropping each free predictor alone, and a floor on the cost of any subset under each node.
+
+    With C the correlations of the coefficients and t their standardised values, dropping a set S adds the maximum of
+    2a·t − a·Ca over the vectors a that are zero outside S. Write C = λI − A, with λ at least C's largest eigenvalue.
+    For any w, a·Aa ≥ 2a·Aw − w·Aw, so S adds at least Σ (t + Aw)²/λ − w·Aw, summed over S: and sorting finds the
+    least of that for each size of S. Every w gives a true floor; a few steps towards the best a give a tight one.
+    """
     unit = nodes.rows / np.sqrt(np.vecdot(nodes.rows, nodes.rows))[..., None]
-    losses = (unit @ effects) ** 2
-    # Dropping several adds at least the largest of their losses and, by Gershgorin's theorem on the coefficients'
-    # correlations, at least the sum of their losses, each divided by its row sum of absolute correlations.
-    shares = losses / abs(unit @ unit.mT).sum(2)
-    added = np.zeros((len(losses), losses.shape[1] + 1))
-    added[:, 1:] = np.maximum(np.sort(losses), np.sort(shares).cumsum(1))
-    sizes = nodes.size[:, None] + np.arange(losses.shape[1], -1, -1)
-    return losses, cost(nodes.rss[:, None] + added, sizes).min(1)
+    t, correlations = unit @ effects, unit @ unit.mT
+    ceiling = abs(np.linalg.matrix_power(correlations, 8)).sum(2).max(1, keepdims=True) ** (1 / 8)
+    sizes = nodes.size[:, None] + np.arange(t.shape[1], -1, -1)
+    added, w = np.zeros(sizes.shape), np.zeros(t.shape)
+    added[:, 1:] = np.sort(t**2)  # dropping several adds at least what the worst of them adds alone
+    for step in range(BOUND_STEPS):
+        pull = ceiling * w - (correlations @ w[..., None])[..., 0]
+        shares = (t + pull) ** 2 / ceiling
+        ascending = np.sort(shares)
+        added[:, 1:] = np.maximum(added[:, 1:], ascending.cumsum(1) - np.vecdot(w, pull)[:, None])
+        costs = cost(nodes.rss[:, None] + added, sizes)
+        count = costs.argmin(1, keepdims=True)
+        dropped = (count > 0) & (shares <= np.take_along_axis(ascending, count - 1, 1))
+        w += (dropped * (t + pull) / ceiling - w) * (0.6 if step else 1)
+    return t**2, costs.min(1)
 
 
 def _split(nodes: Nodes, losses: Floats) -> Nodes:
