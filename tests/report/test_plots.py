@@ -1,0 +1,46 @@
+import numpy as np
+import pandas as pd
+import pytest
+from reference import SAMPLES, wls
+
+import aicfit
+
+
+@pytest.mark.parametrize(("suffix", "magic"), [("png", b"\x89PNG"), ("SVG", b"<?xml"), ("pdf", b"%PDF")])
+def test_the_format_follows_the_name(cli, tmp_path, suffix, magic):
+    assert cli("select", SAMPLES / "cubic.csv", "--plot", path := tmp_path / f"plot.{suffix}").code == 0
+    assert path.read_bytes().startswith(magic)
+
+
+def test_the_panels_show_the_fit(curve):
+    fit, criterion, residuals = aicfit.select(curve, max_degree=3).plot().axes
+    expected = [wls(curve.x, curve.y, degree) for degree in (1, 2, 3)]
+    x, y = fit.lines[0].get_data()
+    assert y == pytest.approx(np.polyval(expected[1].params[::-1], x))
+    assert criterion.lines[0].get_ydata() == pytest.approx([it.aic - expected[1].aic for it in expected])
+    assert np.asarray(residuals.collections[0].get_offsets()[:, 1]) == pytest.approx(expected[1].resid)
+
+
+def test_axes_suit_the_x_values(random):
+    x = np.repeat(10.0 ** np.arange(5), 4)
+    assert aicfit.select(x, x + random.normal(size=20)).plot().axes[0].get_xscale() == "log"
+    axes = aicfit.select(pd.date_range("2024-03-01", periods=20), random.normal(size=20)).plot().axes[0]
+    assert "Mar" in [label.get_text() for label in axes.get_xticklabels()]
+
+
+def test_at_most_24_groups_are_drawn(random):
+    keys = np.append("lone", np.arange(30).repeat(5))
+    figure = aicfit.select(random.normal(size=151), random.normal(size=151), by=keys, max_degree=1).plot()
+    assert [axes.get_title() for axes in figure.axes] == ["lone: no fit", *(f"{key}: degree 1" for key in range(23))]
+
+
+def test_a_terminal_plot_leaves_machine_output_clean(cli):
+    outcome = cli("select", SAMPLES / "cubic.csv", "--plot", "-", "--format", "json")
+    assert outcome.json["chosen"]["degree"] == 3
+    assert outcome.err.count("•") > 100
+
+
+def test_the_simulation_plots_show_their_numbers():
+    risk, degree = aicfit.simulate.risk(trials=50, seed=1), aicfit.simulate.degree(trials=50, seed=1)
+    assert list(risk.plot().axes[2].lines[-1].get_ydata()) == [row.mean_aic for row in risk.models]
+    assert tuple(bar.get_height() for bar in degree.plot().axes[0].containers[2]) == degree.runs[0].picked["bic"]

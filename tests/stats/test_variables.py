@@ -1,0 +1,61 @@
+from functools import reduce
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aicfit.stats import regression, subsets
+from aicfit.stats.criteria import Scoring
+from aicfit.stats.variables import design_of, independent, regress, search
+
+
+def factor_of(table):
+    return regression.summarise(list(table.T[:, None]), None)
+
+
+def lstsq_rss(table, terms):
+    design = np.column_stack([np.ones(len(table)), table[:, list(terms)]])
+    return np.sum((table[:, -1] - design @ np.linalg.lstsq(design, table[:, -1])[0]) ** 2)
+
+
+@given(st.permutations(range(30)), st.sets(st.integers(1, 29), max_size=8))
+def test_row_order_and_block_size_do_not_matter(order, cuts):
+    table = np.random.default_rng(0).integers(0, 99, (30, 4)).astype(float)
+    shifted = table + np.array([1e12, 0, -1e9, 1e6])
+    merged = reduce(regression.merge, (factor_of(shifted[rows]) for rows in np.split(np.array(order), sorted(cuts))))
+    expected = [lstsq_rss(table, range(size)) for size in range(4)]
+    assert regress(design_of(merged, True), [0, 1, 2]).rss == pytest.approx(expected, rel=1e-9)
+
+
+@given(
+    seed=st.integers(0, 999),
+    n=st.sampled_from([8, 11, 15, 60, 500]),
+    common=st.sampled_from([0, 0.6, 3, 1000]),
+    strength=st.sampled_from([0, 0.1, 1]),
+    criterion=st.integers(0, 2),
+    known=st.booleans(),
+    top=st.sampled_from([1, 5, 30]),
+)
+def test_search_equals_brute_force(monkeypatch, seed, n, common, strength, criterion, known, top):
+    monkeypatch.setattr(subsets, "BATCH_NODES", 2)  # else the first descent would cover so small a tree unpruned
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(n, 9)) + common * random.normal(size=(n, 1))
+    table = np.column_stack([x, x @ random.normal(strength, strength, 9) + random.normal(size=n)])
+
+    def cost(terms):
+        rss, k = lstsq_rss(table, terms), len(terms) + 2 - known
+        penalties = 2 * k, 2 * k + (0 if known else 2 * k * (k + 1) / (n - k - 1)), k * np.log(n)
+        return (rss if known else n * np.log(rss)) + penalties[criterion]
+
+    every = [list(terms) for size in range(min(n - 4, 9) + 1) for terms in combinations(range(9), size)]
+    found = search(design_of(factor_of(table), True), range(9), Scoring(known_noise=known), criterion, top, id)
+    assert found == sorted(every, key=cost)[:top]
+
+
+def test_dependence_is_found_through_the_rounding_of_large_offsets(random):
+    start, duration, other = 1.7e9 + random.uniform(0, 1e3, 50), random.uniform(0, 1, 50), random.normal(size=50)
+    close = other + 1e-7 * random.normal(size=50)
+    table = np.column_stack([start, start + duration, duration, np.full(50, 0.1), other, close, other])
+    assert independent(design_of(factor_of(table), True), range(6)) == [0, 1, 4, 5]
