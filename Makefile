@@ -19,6 +19,7 @@ lint: .venv/.has-lint
 bench: .venv/.has-bench
 	$(BIN)/python -m compileall -q aicfit
 	$(BIN)/python benchmarks/speed.py $(JOBS)
+	$(BIN)/python benchmarks/library.py $(JOBS)
 
 figures: .venv/.has-
 	$(BIN)/aicfit select sample_data/cubic.csv -q --plot docs/images/select.png

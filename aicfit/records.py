@@ -172,7 +172,8 @@ class Model:
         for groups, curves in self._curves():
             size = curves.nodes.shape[1]
             coefficients[groups, :size], errors[groups, :size] = curves.in_powers()
-        return coefficients, errors * self.quality.noise_sd[:, None]
+        with np.errstate(over="ignore", invalid="ignore"):
+            return coefficients, errors * self.quality.noise_sd[:, None]
 
     @cached_property
     def _equations(self) -> dict[int, str]:
@@ -180,6 +181,7 @@ class Model:
         for groups, curves in self._curves():
             # With weights, this is the noise of a typical heavy row, in y's units.
             sd = self.quality.rmse[groups] * np.sqrt(data.n[groups]) / take(data, groups).root_total_weight
+            sd[self.noise.known & (self.quality.rmse[groups] < 1e-9)] = 0  # exact, though under --sigma not called so
             texts = polynomial_equations(curves, data.low[groups], data.high[groups], sd)
             equations.update(zip(groups.tolist(), texts, strict=True))
         return equations

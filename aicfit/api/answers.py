@@ -37,11 +37,13 @@ class Answers(NamedTuple):
             kept = asked.iloc[np.concatenate(rows)].drop(columns=self.questions.repeated, errors="ignore")
             kept.columns = pd.Index(_free_names(list(kept), list(frame)))
             frame = pd.concat([kept.reset_index(drop=True), frame], axis=1).set_axis(kept.index)
+        elif isinstance(asked, pd.Series):
+            frame.index = asked.index[np.concatenate(rows) % max(len(asked), 1)]
         frame.attrs["notices"] = tuple(self.questions.notices)
         return frame
 
     def _blocks(self) -> Iterator[tuple[Integers, Columns]]:
-        questions, done, missing, unweighted = self.questions, 0, 0, 0
+        questions, done, missing, unweighted, unsolved = self.questions, 0, 0, 0, 0
         for batch in questions.batches():
             rows, added = self.answer(batch)
             names = _free_names([name for name, _ in batch.kept], [name for name, _ in added])
@@ -55,6 +57,11 @@ class Answers(NamedTuple):
             blank = np.isnan(batch.given)
             done, missing = done + len(blank), missing + int(blank.sum())
             unweighted += int((np.isnan(variance) & ~blank).sum())
+            if rows is not None:
+                unsolved += int((np.isnan(dict(added)["x"]) & ~blank[rows] & (batch.entries[rows] >= 0)).sum())
+        if unsolved:
+            message = f"{counted(unsolved, 'reading')} had no single x: the curve never has that y, or it is flat."
+            questions.notices.append(Notice("no_solution", message))
         if missing:
             message = f"{counted(missing, 'row')} had no {questions.axis}, and so no answer."
             questions.notices.append(Notice("missing_values", message))
@@ -69,11 +76,12 @@ class Answers(NamedTuple):
 
 
 def dates_of(model: Model, days: Floats) -> list[str]:
-    """In ISO form, to the millisecond; empty where there is none."""
+    """In ISO form; empty where there is none. Fractions of a second are kept only for data that span under a day."""
+    unit, step = ("s", 1e6) if model.fits.data.high.max() >= 1 else ("ms", 1e3)
     microseconds = (model.origin or 0) + days * DAY
     valid = abs(microseconds) < 2e17
-    moments = np.where(valid, np.round(microseconds / 1e3), 0).astype("datetime64[ms]").astype(str)
-    return [text.removesuffix(".000") for text in np.where(valid, moments, "").tolist()]
+    moments = np.where(valid, np.round(microseconds / step), 0).astype(f"datetime64[{unit}]").astype(str)
+    return list(np.where(valid, moments, "").tolist())
 
 
 def _free_names(names: list[Any], taken: list[Any]) -> list[Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
 from aicfit.api.dataset import Data, Path, Values, in_days, request_for, summarise
-from aicfit.api.degrees import require_degree, rules_of, scoring_of
+from aicfit.api.degrees import degree_notices, group_notices, require_degree, rules_of, scoring_of
 from aicfit.api.questions import Saved, model_of
 from aicfit.api.results import Shown
 from aicfit.api.verdicts import Judge
@@ -100,6 +100,9 @@ def check(
     if untestable := judge.untestable:
         raise AicfitError(untestable.message, untestable.hint, request.place)
     checks = judge.checks()
+    if at_most is not None or at_least is not None:
+        about_degrees = group_notices(judge.fits) if found.by else degree_notices(judge.fits, 0)
+        found.notices.extend(it for it in about_degrees if it.code in ("max_degree_lowered", "interpolating_degree"))
     if found.keyless and max_dropped is not None:
         message = f"expected at most {max_dropped:,} rows dropped; found {found.keyless:,} with no group key"
         checks.append(Check("max-dropped", found.keyless <= max_dropped, message))
@@ -138,4 +141,5 @@ def _require_comparable(old: Model, noise: Noise, intercept: bool, grouped: bool
         raise AicfitError(f"The baseline has another noise model: it was fitted with {old.noise.option}.", hint)
     had = "with an intercept" if old.fits.rules.intercept else "with --no-intercept"
     require(old.fits.rules.intercept == intercept, f"The baseline was fitted {had}.", hint)
+    require(intercept or bool(old.fits.degree.all()), "The baseline's curve is zero, and has nothing to drift.", hint)
     require(grouped == bool(old.by), "The baseline was saved without --by.", hint)

@@ -1,28 +1,27 @@
 """The rules for degrees as `select` and `check` take them, and what there is to say about the outcome."""
 
 from aicfit.errors import AicfitError, Notice, counted
-from aicfit.options import MAX_DEGREE, Criterion, require, require_choice
+from aicfit.options import MAX_DEGREE, Criterion, require_choice
 from aicfit.stats.criteria import Scoring
 from aicfit.stats.degrees import Fits, Rules
 
 
 def scoring_of(criterion: Criterion, known_noise: bool, count_variance: bool) -> Scoring:
     require_choice("--criterion", criterion, Criterion)
-    return Scoring(criterion, known_noise, count_variance)
+    return Scoring(criterion, known_noise, bool(count_variance))
 
 
 def require_degree(option: str, degree: int | None) -> None:
-    if degree is not None and not 0 <= degree <= MAX_DEGREE:
+    if degree is not None and degree not in range(MAX_DEGREE + 1):
         raise AicfitError(f"{option} must be from 0 to the limit of {MAX_DEGREE}, not {degree}.")
 
 
-def rules_of(min_degree: int | None, max_degree: int | None, intercept: bool, scoring: Scoring) -> Rules:
+def rules_of(min_degree: int, max_degree: int | None, intercept: bool, scoring: Scoring) -> Rules:
     require_degree("--min-degree", min_degree)
     require_degree("--max-degree", max_degree)
-    lowest = 1 if min_degree is None else min_degree
-    hint = "Raise the maximum, or lower --min-degree (1 by default)."
-    require(max_degree is None or lowest <= max_degree, f"--max-degree {max_degree} is below --min-degree.", hint)
-    return Rules(lowest, max_degree, intercept, scoring)
+    if max_degree is not None and max_degree < min_degree:
+        raise AicfitError(f"--max-degree {max_degree} is below the lowest degree, {min_degree}.", "Raise it.")
+    return Rules(int(min_degree), None if max_degree is None else int(max_degree), bool(intercept), scoring)
 
 
 def why_unfit(fits: Fits, entry: int, degree: int, dropped: int) -> AicfitError:
@@ -34,14 +33,29 @@ def why_unfit(fits: Fits, entry: int, degree: int, dropped: int) -> AicfitError:
         return AicfitError(
             f"Degree {degree} needs {degree + 2} rows, and there are {n:,}{after}.", fewer or "Add data."
         )
+    if fits.rules.max_degree is not None and fits.rules.max_degree < degree <= MAX_DEGREE:
+        return AicfitError(f"Degree {degree} is above the maximum.", f"Give --max-degree {degree} or more.")
     if distinct <= degree:
         message = f"x has {counted(distinct, 'distinct value')}, and degree {degree} needs {degree + 1}."
         return AicfitError(message, fewer or "Check that the right column is x.")
-    if fits.top[entry] < degree and fits.left_out[entry]:
-        return AicfitError(f"Degree {degree} would merely pass through every distinct x.", fewer)
     if fits.top[entry] < degree:
-        return AicfitError(f"Degree {degree} is above the maximum.", f"Give --max-degree {degree} or more.")
+        reason = "would merely pass through every distinct x" if fits.left_out[entry] else "is above the limit"
+        return AicfitError(f"Degree {degree} {reason}.", fewer)
     return AicfitError(f"AICc is undefined on {counted(n, 'row')}.", "Add data, or give --criterion aic.")
+
+
+def group_notices(fits: Fits) -> list[Notice]:
+    """The notices of all the groups, as counts."""
+    fitted = fits.degree >= 0
+    topped = (fits.degree == fits.top) & (fits.top > fits.rules.min_degree) & (fits.rss_at(fits.degree) > 0)
+    lowered = fitted & (fits.top + fits.left_out < (fits.rules.max_degree or 0))
+    found = (
+        ("unfitted_groups", ~fitted, "{} could not be fitted."),
+        ("max_degree_lowered", lowered, "The maximum degree was lowered in {} with too few rows or distinct x."),
+        ("interpolating_degree", fits.left_out, "In {}, a degree that passes through every distinct x was left out."),
+        ("highest_degree_won", topped, "The highest degree tried won in {}."),
+    )
+    return [Notice(code, text.format(counted(int(some.sum()), "group"))) for code, some, text in found if some.any()]
 
 
 def degree_notices(fits: Fits, entry: int) -> list[Notice]:

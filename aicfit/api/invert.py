@@ -47,7 +47,8 @@ def solutions(questions: Questions, level: float, replicates: int) -> Answers:
     bands, data = Bands(model.fits, level), model.fits.data
 
     def variance_at(given: float, x: Floats) -> Floats | float:
-        return (variance_by_rule(model, x) if given < 0 else given) / replicates
+        # 1/x weights mirror at zero, so that the band around a blank has both its edges.
+        return (variance_by_rule(model, abs(x) + 1e-90) if given < 0 else given) / replicates
 
     def answer(batch: Batch) -> tuple[Integers, Columns]:
         unknown = np.flatnonzero(batch.entries < 0)

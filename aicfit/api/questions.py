@@ -89,8 +89,13 @@ class Questions:
         return True
 
     def _value(self, value: object) -> float:
-        if self.dated and as_number(value) is None:
-            return (moment(value, "--at") - (self.model.origin or 0)) / DAY
+        """For a model of dates, a number is a count of days, unless it spells a date, like 20240131."""
+        if value is None or value != value:  # NaN and NaT
+            return np.nan
+        if self.dated and (
+            as_number(value) is None or (isinstance(value, str) and len(value) == 8 and value.isdigit())
+        ):
+            return (moment(value, "--at", self.reading.get("date_format")) - (self.model.origin or 0)) / DAY
         return number(value, "--at")
 
     def _entries(self, keys: list[str]) -> Integers:
@@ -109,7 +114,7 @@ class Questions:
     def _of_values(self) -> Iterator[Batch]:
         """Each value for each group."""
         require(self.noise is None or self.constant is not None, f"With --at, {self.noise_option} takes a number.")
-        given = np.ravel(self.at)
+        given = np.ravel(np.where(self.at.mask, None, self.at.data) if hasattr(self.at, "filled") else self.at)
         given = given.astype("datetime64[us]").astype(object) if given.dtype.kind == "M" else given
         values = given.astype(float) if given.dtype.kind in "fiu" else np.array([*map(self._value, given.tolist())])
         unusable = ~(abs(values) < MAX_VALUE) if given.dtype.kind == "U" else abs(values) >= MAX_VALUE
@@ -166,10 +171,11 @@ class Questions:
         noise = None if self.constant else column(self.noise, model.noise.column)
         opposite = column(self.observed, other)
         given = column(self.column, own) or column_named(table, self.axis)
-        taken = noise, column(None, model.by), opposite if table.has_header else None
-        rest = [it for it in holding_values(table, table.columns) if it not in taken]
-        if not given and len(rest) != 1:
+        rest = [it for it in holding_values(table, table.columns) if it not in (noise, column(None, model.by))]
+        if not given and (len(rest) != 1 or (rest[0] == opposite and table.has_header)):
             hint = f"{describe_columns(table)} Choose one with -{self.axis}."
             raise AicfitError(f"There is no column {quoted(own)}, which the model was fitted on.", hint, table.name)
+        if not given and len(table.columns) > 1:
+            table.note("column_assumed", f"took {quoted(rest[0].label)}, the only column of values, for {quoted(own)}.")
         given = given or rest[0]
         return given, opposite if self.axis == "x" and opposite != given else None, noise

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 import numpy as np
 
 from aicfit.api.dataset import Data, Path, Values, in_days, request_for, summarise
-from aicfit.api.degrees import degree_notices, rules_of, scoring_of, why_unfit
+from aicfit.api.degrees import degree_notices, group_notices, rules_of, scoring_of, why_unfit
 from aicfit.api.results import Compared, Shown, candidates_of
-from aicfit.errors import AicfitError, Notice, counted
+from aicfit.errors import AicfitError, Notice
 from aicfit.options import MAX_DEGREE, Criterion, Progress, Reading
 from aicfit.records import Chosen, Model
 from aicfit.stats.criteria import CRITERIA
@@ -82,21 +82,7 @@ class GroupSelections(Shown, Fitted, Mapping[str, Selection]):
             model.keys[at]: str(why_unfit(fits, at, fits.rules.min_degree, model.dropped[at]))
             for at in np.flatnonzero(fits.degree < 0).tolist()
         }
-        topped = (fits.degree == fits.top) & (fits.top > fits.rules.min_degree) & (fits.rss_at(fits.degree) > 0)
-        lowered = (fits.top + fits.left_out < (fits.rules.max_degree or 0)) & (fits.degree >= 0)
-        for code, groups, message in (
-            ("unfitted_groups", fits.degree < 0, "{} could not be fitted."),
-            ("max_degree_lowered", lowered, "The maximum degree was lowered in {} with too few rows or distinct x."),
-            (
-                "interpolating_degree",
-                fits.left_out,
-                "In {} a degree that passes through every distinct x was left out.",
-            ),
-            ("highest_degree_won", topped, "The highest degree tried won in {}."),
-        ):
-            if groups.any():
-                notices = [*notices, Notice(code, message.format(counted(int(groups.sum()), "group")))]
-        self._notices = tuple(notices)
+        self._notices = (*notices, *group_notices(fits))
 
     @property
     def model(self) -> Model:
@@ -177,7 +163,7 @@ def select(  # type: ignore[misc]
     )
     if not found.by and fits.degree[0] < 0:
         error = why_unfit(fits, 0, rules.min_degree, found.dropped[0])
-        raise AicfitError(error.message, error.hint, request.place)
+        raise AicfitError(error.message, "Widen --x-range." if x_range else error.hint, request.place)
     return _result(model, found.notices)
 
 

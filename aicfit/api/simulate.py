@@ -104,8 +104,11 @@ def degree(
 ) -> DegreeResult:
     """How often AIC, AICc and BIC pick each degree, over many samples like those of `data`, for each n."""
     _require_curve(coefficients, noise, x_range)
-    sizes, seed = np.ravel(n).tolist(), _seed(seed)
-    require(all(5 <= size <= MAX_TRIAL_CELLS for size in sizes), f"-n must be from 5 to {MAX_TRIAL_CELLS:,}.")
+    sizes, seed = np.ravel(n).astype(int).tolist(), _seed(seed)
+    require(
+        bool(sizes) and all(5 <= size <= MAX_TRIAL_CELLS for size in sizes),
+        f"-n must be from 5 to {MAX_TRIAL_CELLS:,}.",
+    )
     true_degree = max((power for power, value in enumerate(coefficients) if value), default=0)
     highest = min(max(7, true_degree + 2), MAX_DEGREE) if max_degree is None else max_degree
     rules = rules_of(min(true_degree, 1), highest, True, Scoring())
@@ -190,6 +193,10 @@ def _require_curve(
     coefficients: Sequence[float], noise: float, x_range: tuple[float, float], most: int = MAX_DEGREE
 ) -> None:
     require(1 <= len(coefficients) <= most + 1, f"--coefficients takes from 1 to {most + 1:,} numbers.")
-    require(all(map(math.isfinite, [*coefficients, *x_range])), "--coefficients and --range take finite numbers.")
-    require(0 <= noise < math.inf, "--noise is a standard deviation: it cannot be negative.")
+    reach = max(1, *map(abs, x_range))
+    bounded = (
+        all(abs(value) < 1e50 for value in [*coefficients, *x_range]) and len(coefficients) * math.log10(reach) < 80
+    )
+    require(bounded, "--coefficients and --range give values too large to fit.", "Rescale them.")
+    require(noise == 0 or 1e-50 < noise < 1e50, "--noise is a standard deviation: 0, or from 1e-50 to 1e50.")
     require(x_range[0] < x_range[1], "--range takes the low end first, then the high end.")

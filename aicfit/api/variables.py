@@ -151,7 +151,9 @@ def _best_subsets(
 def _chosen(design: Design, terms: list[int], label: tuple[int, tuple[str, ...]], exact: bool, known: bool) -> Chosen:
     fit = regress(design, terms)
     df = design.n - len(terms) - design.intercept
-    rmse, r_squared, noise_sd = map(float, quality(fit.rss[-1] * (not exact), fit.rss[0], np.asarray(df), known))
+    rmse, r_squared, noise_sd = map(
+        float, quality(fit.rss[-1] * (not exact), fit.rss[0] * ~fit.exact[0], np.asarray(df), known)
+    )
     equation = partial(_equation, design, terms, label[1], fit, rmse)
     return Chosen(*label, exact, rmse, r_squared, df, partial(fit.estimates, noise_sd), equation)
 
@@ -160,5 +162,6 @@ def _equation(design: Design, terms: list[int], names: Sequence[str], fit: Regre
     # No row lies further from a column's mean than that column's whole spread.
     scale = np.sqrt(design.n / design.total_weight)
     sizes = np.append(1, abs(design.means[terms]) + design.spreads[terms] * scale)
-    spelled = [name if name.isidentifier() and not keyword.iskeyword(name) else f"x[{name!r}]" for name in names]
+    plain = all(name.isidentifier() and not keyword.iskeyword(name) for name in names)
+    spelled = names if plain else [f"x[{name!r}]" for name in names]
     return linear_equation(fit.coefficients, spelled, sizes, rmse * scale)

@@ -105,7 +105,12 @@ class Judge:
             def say(at: int) -> str:
                 return _limit(f"{expected} {limit:g} at the {self.whose} degree {degree[at]}", found[at], limit, ".6g")
 
-            self._add(name, holds, say, testable, lambda at: self._why(at, max(degree[at], self.fits.rules.min_degree)))
+            def why(at: int) -> AicfitError:
+                if testable[at]:
+                    return AicfitError("y is constant, so R² is undefined.", "Check the data.")
+                return self._why(at, max(degree[at], self.fits.rules.min_degree))
+
+            self._add(name, holds, say, testable & ~np.isnan(found), why)
 
         if rmse is not None:
             on_fit("max-rmse", "RMSE at most", fit.rmse, rmse, fit.rmse <= rmse)

@@ -9,7 +9,8 @@ from aicfit.data.dialect import Dialect
 from aicfit.errors import AicfitError
 from aicfit.options import MAX_LINE_BYTES
 
-FOOTER_BYTES = 1 << 16  # the last block is at least this long, so that it holds any footer whole
+FOOTER_BYTES = 1 << 20  # the last block is at least this long, so that it holds any footer whole
+FILLER = b",;\t\r\n "  # spreadsheets can end a file with any number of empty rows
 
 
 class Block(NamedTuple):
@@ -37,7 +38,8 @@ def cut_blocks(start: bytes, chunks: Iterator[bytes], dialect: Dialect, line: in
     data = start
     for chunk in chunks:
         # A short chunk may be the last, so the rows before it wait for it.
-        if len(chunk) < FOOTER_BYTES and len(data) < MAX_LINE_BYTES:
+        filled = len(chunk) if chunk[-99:].strip(FILLER) else len(chunk.rstrip(FILLER))
+        if filled < FOOTER_BYTES and len(data) < MAX_LINE_BYTES:
             data += chunk
             continue
         end = dialect.end_of_rows(data)

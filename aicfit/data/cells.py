@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from ctypes import c_float
 from typing import Literal, NamedTuple, TypeAlias
 
 from aicfit.data import dates
@@ -13,7 +14,7 @@ Kind: TypeAlias = Literal["number", "date", "text", "empty"]
 
 PADDING = " \t\r\n\u00a0\u202f\u3000"
 MISSING = (
-    *("", "NA", "N/A", "N.A.", "#N/A", "#NA", "<NA>", "NaN", "-NaN", "NaT", "null", "None", "nil", "missing"),
+    *("", "NA", "N/A", "N.A.", "#N/A", "#NA", "#NV", "<NA>", "NaN", "-NaN", "NaT", "null", "None", "nil", "missing"),
     *("?", ".", "-", "--", "---", "–", "—", "−", "\\N", *("*" * stars for stars in range(1, 13))),
 )
 MINUS_SIGNS = "−–"
@@ -64,9 +65,10 @@ def vocabulary_of(reading: Reading) -> Vocabulary:
     given = reading.get("na")
     extra = [] if given is None else [given] if isinstance(given, str | int | float) else given
     markers = [str(marker).strip() for marker in extra]
-    sentinels = []
+    sentinels: list[float] = []
     for marker in markers:
         with suppress(ValueError):
-            sentinels.append(float(marker))
+            value = float(marker.replace(",", "."))
+            sentinels += [value, c_float(value).value]  # also as a 32-bit column holds it
     folded = _USUAL.folded.union(marker.lower() for marker in markers)
     return Vocabulary((*MISSING, *markers), folded, tuple(sentinels), reading.get("date_format"))

@@ -59,7 +59,7 @@ def assign_roles(table: Table, wanted: Wanted) -> Roles:
     x, y = _x_and_y(table, wanted, free, x, y) if wanted.most_x == 1 else _predictors(table, wanted, free, x, y)
     used = [*x, y]
     if twice := next((column for at, column in enumerate(used) if column in used[:at]), None):
-        raise AicfitError(f"Column {quoted(twice.label)} is chosen twice.", "x and y must be different columns.")
+        raise AicfitError(f"Column {quoted(twice.label)} is chosen twice.", "Name each column once.")
     dated = wanted.most_x == 1 and (x[0].kind == "date" or table.vocabulary.date_format is not None)
     for column in [y] if dated else used:
         if column.kind == "date":
@@ -148,7 +148,10 @@ def _x_and_y(
         return [x], y
     y = y or next((column for column in valued if column.kind == "number"), None)
     if not (x and y):
-        raise AicfitError("Two columns of numbers are needed.", describe_columns(table), table.name)
+        besides = listed([quoted(str(name)) for name in (wanted.noise, wanted.by) if name is not None])
+        message = f"Two columns of numbers are needed{f' besides {besides}' if besides else ''}."
+        hint = " Other dates and times need --date-format, and a table further down needs --skip-rows." * (not besides)
+        raise AicfitError(message, describe_columns(table) + hint, table.name)
     example = _example(table, wanted, f"-x {_spelled(table, x)} -y {_spelled(table, y)}")
     raise AicfitError("It is not clear which columns are x and y.", example, table.name)
 

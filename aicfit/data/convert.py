@@ -31,6 +31,9 @@ def to_floats(array: Any, field: Field, style: Style, vocabulary: Vocabulary, pl
         values = ticks / 1e3 if array.type.unit == "ns" else ticks * float(_MICROSECONDS[array.type.unit])
     elif is_numeric(array.type) and field.kind == "number":
         values = _numpy(array if array.type == pa.float64() else array.cast(pa.float64(), safe=False), np.float64)
+    elif pa.types.is_temporal(array.type) or isinstance(array.type, pa.BaseExtensionType):
+        message = f"Column {quoted(field.column.label)} is of the type {array.type}."
+        raise AicfitError(message, "Convert it to dates, or to numbers in the unit that you want.")
     else:
         return _from_text(_as_string(array), field, style, vocabulary, place)
     return np.where(_flags(array, 0), values, np.nan) if array.null_count else values
@@ -88,6 +91,8 @@ def _flags(array: Any, buffer: int = 1) -> Flags:
 def _from_text(text: Any, field: Field, style: Style, vocabulary: Vocabulary, place: Callable[[int], str]) -> Floats:
     import pyarrow.compute as pc
 
+    if b" #" in bytes(text.buffers()[2] or b""):  # a comment after the last cell
+        text = pc.replace_substring_regex(text, r"(\d) +#.*", r"\1")
     text = pc.utf8_trim(text, PADDING + '"')
     values = _dates(text, style) if field.kind == "date" else _numbers(text, style)
     if (unread := np.isnan(values)).any():
@@ -150,5 +155,10 @@ def _complaint(cell: str, field: Field, style: Style) -> tuple[str, str]:
         return (
             f"{quoted(cell)} goes against the decimal mark of this column, which is '{style.decimal}'.",
             "Correct the cell, or name the mark with --decimal.",
+        )
+    if re.search(r"\d", cell) and not cell.startswith("#"):
+        return (
+            f"{quoted(cell)} is not a number.",
+            f"Write it like -1234{style.decimal}5, with nothing else in the cell.",
         )
     return f"{quoted(cell)} is not a number.", f"Correct the cell, or give --na {quoted(cell)} if it means missing."

@@ -59,7 +59,7 @@ def microseconds(when: datetime) -> float:
 
 
 def parse(text: str, date_format: str) -> float:
-    for each in dict.fromkeys([date_format, date_format.replace("%b", "%B")]):
+    for each in dict.fromkeys([date_format, date_format.replace("%b", "%B"), ISO]):
         with suppress(ValueError, re.error):
             return microseconds(datetime.strptime(text, each))
     return math.nan

@@ -23,7 +23,7 @@ class Row(NamedTuple):
 
 class Dialect(NamedTuple):
     delimiter: str
-    numbered: bool = False  # whether a line like "#12,..." is a row with a label, and no comment
+    numbered: bool = False  # whether the rows have labels like "#12", which are then no comments
 
     @property
     def aligned(self) -> bool:
@@ -82,11 +82,15 @@ class Dialect(NamedTuple):
         return 0
 
     def runaway_quote(self, data: bytes) -> int | None:
-        """Where a quote opens that swallows a line break and then does not close at the end of a cell."""
-        pattern = rb"(?<![^\n])%s|%s(%s)(\"[ \r]*(?![^%s\n]))?" % (
-            *(self._comment, self._opening, _QUOTED_BODY, self._separators),
-        )
-        return next((it.start() for it in re.finditer(pattern, data) if not it[2] and b"\n" in (it[1] or b"")), None)
+        """Where a quote opens that swallows a line break, and then closes in mid-cell or is another ditto mark."""
+        closed = rb'("[ \r]*(?![^%s\n]))?' % self._separators
+        dittos = rb'"\r?\n.*\d.*[%s]' % self._separators
+        for found in re.finditer(
+            rb"(?<![^\n])%s|%s(%s)%s" % (self._comment, self._opening, _QUOTED_BODY, closed), data
+        ):
+            if b"\n" in (found[1] or b"") and (not found[2] or re.fullmatch(dittos, found[1])):
+                return found.start()
+        return None
 
     def _likely_filler(self, data: bytes, filler: re.Pattern[bytes]) -> list[int]:
         """Where the lines start whose first bytes could be filler. In a long text this spares searching all of it."""
@@ -115,5 +119,5 @@ class Dialect(NamedTuple):
     @property
     def _comment(self) -> bytes:
         """Spreadsheets write #N/A, #DIV/0! and #### in cells, so those start no comment."""
-        cells = rb"N/?A\b|[A-Z][A-Z/0]+[!?]" + (b"" if self.aligned else rb"|#+[%s][-\d]" % self._separators)
-        return rb"[ \t]*+#(?!%s%s)[^\n]*+" % (cells, rb"|\d" if self.numbered else b"")
+        cells = rb"N/?[AV]\b|[A-Z][A-Z/0]+[!?]" + (b"" if self.aligned else rb"|#+[%s][-#\d]" % self._separators)
+        return rb"[ \t]*+#(?!%s%s)[^\n]*+" % (cells, rb"|\w" if self.numbered else b"")

@@ -48,7 +48,8 @@ def make_plan(table: Table, job: Job) -> Plan:
         require(job.intercept, "--no-intercept cannot be used with dates.", reason)
         require(job.noise.kind not in ("1/x", "1/x^2"), f"{job.noise.option} cannot be used with dates.", reason)
     if job.x_range is not None:
-        low, high = ((moment if roles.dated else number)(end, "--x-range") for end in job.x_range)
+        read = partial(moment, date_format=table.vocabulary.date_format) if roles.dated else number
+        low, high = (read(end, "--x-range") for end in job.x_range)
         require(low <= high, "--x-range takes the low end first, then the high end.")
         x_range = low, high
     rules = Filter(job.noise, x_range, job.reading.get("missing") == "error")

@@ -19,39 +19,37 @@ def find_header(
     """`lines[n - 1]` is the text of line n. `wanted` holds the names that the user asked for, in lower case."""
     nearest: list[Row] = []
     for row in reversed(above[-4:]):
-        names = _names(row.cells, lines[row.line - 1], first, dialect, shape)
-        if names is None and (nearest or not _is_units(row.cells)):
-            break
-        if names is not None:
+        if (names := _names(row, first, lines, dialect, shape)) is not None:
             nearest.append(Row(row.line, names))
+        elif nearest or not (len(row.cells) == shape.width or is_units(row.cells)):
+            break
     if not nearest:
         return _commented(first, lines, dialect, shape)
     for row in nearest:
         if wanted and {name.strip().lower() for name in row.cells} >= set(wanted):
             return row
     complete = [row for row in nearest if all(row.cells[at].strip() for at, _ in shape.kinds if at < len(row.cells))]
-    return next((row for row in complete if not _is_units(row.cells)), (complete or nearest)[0])
+    return next((row for row in complete if not is_units(row.cells)), (complete or nearest)[0])
 
 
-def _is_units(cells: Sequence[str]) -> bool:
+def is_units(cells: Sequence[str]) -> bool:
     filled = [cell.strip() for cell in cells if cell.strip()]
-    return 2 * sum(bool(re.fullmatch(_UNIT, cell)) for cell in filled) > len(filled)
+    return 2 * sum(bool(re.fullmatch(_UNIT, cell[:50])) for cell in filled) >= len(filled)
 
 
-def _names(cells: list[str], text: bytes, first: Row, dialect: Dialect, shape: Shape) -> list[str] | None:
+def _names(row: Row, first: Row, lines: Sequence[bytes], dialect: Dialect, shape: Shape) -> list[str] | None:
     """The cells as one name for each column, or None if they cannot be that."""
+    cells, text, data = row.cells, lines[row.line - 1], lines[first.line - 1]
     if dialect.delimiter == SPACES and len(cells) > shape.width:  # names with spaces in them
-        wide = next(Dialect(WIDE_SPACES).rows(text, 0), first).cells
+        wide = next(Dialect(WIDE_SPACES).rows(text.lstrip(b"# "), 0), first).cells
         joined = re.findall(r"\S+(?: [\[(][^\])]*[\])])?", " ".join(cells))
         cells = wide if len(wide) == shape.width else joined
     if not shape.is_header(cells) or (dialect.aligned and len(cells) > shape.width):
         return None
     if len(cells) < shape.width and first.cells[-1].strip():
-        # R and pandas print no name over the row names. Without them, a short header hints at split cells.
-        label = first.cells[0].strip()
-        row_names = label in ("0", "1") and dialect.delimiter != ","
-        has_row_names = row_names or shape.kinds[0][0] > 0 or text.startswith(b'"')
-        return ["", *cells] if has_row_names and len(cells) > 1 else None
+        # R and pandas put no name over row names, which they quote or leave room for. Else cells may have split.
+        indented = dialect.aligned and not text[: data.find(first.cells[0].encode()) + len(first.cells[0]) + 1].strip()
+        return ["", *cells] if len(cells) > 1 and (indented or text[:1] == data[:1] == b'"') else None
     return cells
 
 
@@ -60,5 +58,5 @@ def _commented(first: Row, lines: Sequence[bytes], dialect: Dialect, shape: Shap
     line = next((at for at in range(first.line - 1, 0, -1) if lines[at - 1].strip(b"# \t\r\n")), 0)
     text = lines[line - 1].lstrip() if line else b""
     row = next(dialect.rows(text.lstrip(b"#"), line), None) if text.startswith(b"#") else None
-    names = row and _names(row.cells, text.lstrip(b"#"), first, dialect, shape)
+    names = row and _names(row, first, lines, dialect, shape)
     return Row(line, names) if names and len(names) == shape.width and not shape.contents(names).values else None

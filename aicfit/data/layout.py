@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from aicfit.data.cells import Vocabulary
 from aicfit.data.dialect import SPACES, WIDE_SPACES, Dialect, Row
-from aicfit.data.header import find_header
+from aicfit.data.header import find_header, is_units
 from aicfit.data.shape import Shape, commonest_shape, first_row, footer_start
 from aicfit.data.table import Column
 from aicfit.errors import AicfitError, counted
@@ -15,6 +15,7 @@ from aicfit.options import Reading
 
 DELIMITERS = ("\t", ";", "|", ",", SPACES, WIDE_SPACES)  # the earlier wins a tie
 HEAD_ROWS, HEAD_BYTES = 200, 40_000
+_RULE = re.compile(rb"(?=.*[-=]{3})[-=+:|\s]+")  # a line drawn above or under the header
 
 
 class Expected(NamedTuple):
@@ -49,8 +50,7 @@ def infer_layout(block: bytes, name: str, reading: Reading, vocabulary: Vocabula
         if whole or (found and len(found.shape.kinds) >= expected.columns and len(found.alike) > len(found.rows) / 2):
             break
     if not found:
-        hint = "It needs rows of numbers. If it has them, check --delimiter, --skip-rows and --encoding."
-        raise AicfitError(*(("No table was found.", hint) if block.strip() else ("There are no data.", "")), name)
+        raise _no_table(block, name)
     dialect, shape, rows, _, start, header = found
     if reading.get("header") is False:
         header = None
@@ -58,10 +58,15 @@ def infer_layout(block: bytes, name: str, reading: Reading, vocabulary: Vocabula
         header, start = rows[start], start + 1
     elif not header:
         _refuse_doubtful_top(rows[max(start - 1, 0) : start], rows[start], found, name)
+    if header and len(shape.kinds) == 1:  # under the header, a word for the only value is a fault or a unit
+        under = (at for at in range(start) if rows[at].line > header.line)
+        start = next((at for at in under if not is_units(rows[at].cells[shape.kinds[0][0] :][:1])), start)
     table = rows[start:][: footer_start(rows[start:], shape) if whole else None]
     if not table:
         raise AicfitError("There are no rows of data.", "", name)
     columns = _columns(header.cells if header else [], table, shape)
+    if header and len(header.cells) < shape.width:
+        _refuse_split_cells(len(header.cells), table, vocabulary, name)
     kinds = tuple((column.position, column.kind) for column in columns if column.kind in ("number", "date"))
     top = lines[: table[0].line - 1]
     skipped = [
@@ -69,9 +74,18 @@ def infer_layout(block: bytes, name: str, reading: Reading, vocabulary: Vocabula
         for line, text in enumerate(top, 1)
         if line > (reading.get("skip_rows") or 0) and (not header or line != header.line) and re.search(rb"\w", text)
     ]
-    dialect = dialect._replace(numbered=dialect.numbered or columns[0].kind == "text")
     shape = Shape(len(columns), kinds or shape.kinds, vocabulary)
     return Layout(dialect, shape, columns, bool(header), b"".join(top), skipped)
+
+
+def _no_table(block: bytes, name: str) -> AicfitError:
+    if not block.strip():
+        return AicfitError("There are no data.", "", name)
+    if b"\0" in block:
+        hint = "Compressed files, workbooks and Parquet must be files named .gz, .bz2, .zst, .xlsx or .parquet."
+        return AicfitError("This is not text.", hint, name)
+    hint = "It needs rows of numbers. If it has them, check --delimiter, --skip-rows and --encoding."
+    return AicfitError("No table was found.", hint, name)
 
 
 def _head(block: bytes, skip: int, reach: int) -> tuple[list[bytes], bool]:
@@ -96,12 +110,12 @@ def _best_attempt(lines: list[bytes], reading: Reading, vocabulary: Vocabulary, 
     one_column = (
         [each for each in DELIMITERS if each not in present][:1] if expected.columns == 1 or not present else []
     )
-    numbered = 2 * len(re.findall(rb"\n#\d", text)) >= len(lines) - skip
+    numbered = 2 * len(re.findall(rb"\n#\w", text)) >= len(lines) - skip > 0 and lines[-1].startswith(b"#")
     attempts = []
     for delimiter in [given] if given else present + one_column:
         dialect = Dialect(delimiter, numbered)
-        rows = list(dialect.rows(text, skip + 1))
-        if commonest := commonest_shape(rows, vocabulary):
+        rows = [row for row in dialect.rows(text, skip + 1) if not _RULE.fullmatch(lines[row.line - 1])]
+        if commonest := commonest_shape(rows, vocabulary, expected.columns):
             shape, alike = commonest
             start = first_row(rows, shape)
             header = find_header(rows[:start], rows[start], lines, dialect, shape, expected.names)
@@ -112,12 +126,12 @@ def _best_attempt(lines: list[bytes], reading: Reading, vocabulary: Vocabulary, 
     def coverage(attempt: _Attempt) -> int:
         return len(attempt.alike) * min(len(attempt.shape.kinds), expected.columns)
 
-    def merit(attempt: _Attempt) -> tuple[bool, bool, bool, int]:
+    def merit(attempt: _Attempt) -> tuple[int, ...]:
         rows, shape = attempt.alike, attempt.shape
         unsplit = sum(any(_is_unsplit(cell, vocabulary) for cell in row.cells) for row in rows[:20])
         digits = sum(len(re.sub(r"\D", "", row.cells[at])) for row in rows for at, _ in shape.kinds)
-        named = attempt.header is not None and len(attempt.header.cells) == shape.width
-        return len(shape.kinds) >= expected.columns, 2 * unsplit < len(rows[:20]), named, digits
+        named = attempt.header is not None and len(attempt.header.cells) == shape.width >= expected.columns
+        return 2 * unsplit < len(rows[:20]), named, len(shape.kinds) >= expected.columns, len(rows), digits
 
     enough = max(map(coverage, attempts)) / 2
     return max((attempt for attempt in attempts if coverage(attempt) >= enough), key=merit)
@@ -153,6 +167,22 @@ def _refuse_doubtful_top(above: Sequence[Row], first: Row, attempt: _Attempt, na
                 f"If the line is a title, give --skip-rows {line}.",
                 f"{name}, line {line}",
             )
+
+
+def _refuse_split_cells(names: int, table: Sequence[Row], vocabulary: Vocabulary, name: str) -> None:
+    """Rows may end with one separator too many, but not where that makes room for a number that others lack."""
+    if any(len(cells) == names and not cells[-1].strip() for _, cells in table):
+        for line, cells in table:
+            if len(cells) > names and vocabulary.kind_of(cells[names - 1]) == "number":
+                raise wrong_width(len(cells), names, f"{name}, line {line}")
+
+
+def wrong_width(cells: int, width: int, place: str) -> AicfitError:
+    return AicfitError(
+        f"This row has {counted(cells, 'cell')}, but the table has {counted(width, 'column')}.",
+        "Correct the row, or start it with # to leave it out. If the table starts below it, give --skip-rows.",
+        place,
+    )
 
 
 def _columns(names: Sequence[str], table: Sequence[Row], shape: Shape) -> list[Column]:

@@ -75,9 +75,10 @@ def read_model(path: str | os.PathLike[str]) -> Model:
         with np.errstate(all="raise", under="ignore"):
             return _decode(document, os.path.abspath(os.path.expanduser(name)))
     except KeyError as error:
-        raise AicfitError(f"The model is damaged: {error} is missing.", remedy, name) from None
+        raise AicfitError(f"The model is damaged. {error} is missing.", remedy, name) from None
     except (TypeError, ValueError, LookupError, ArithmeticError) as error:
-        raise AicfitError(f"The model is damaged: {str(error).rstrip('.')}.", remedy, name) from None
+        cause = error.message if isinstance(error, AicfitError) else "Its parts do not fit together."
+        raise AicfitError(f"The model is damaged. {cause}", remedy, name) from None
 
 
 def _decode(document: dict[str, Any], path: str) -> Model:
@@ -116,6 +117,7 @@ def _summary(groups: list[Any]) -> Summary:
         values = np.array([group["summary"][key] for group in groups])
         shape = (size,) if key in _VECTORS else (len(upper[0]),) if key == "factor" else ()
         _expect(values.shape[1:] == shape and values.dtype.kind in ("i" if key in _COUNTS else "iuf"), key)
+        _expect((abs(values) < (1e290 if key == "leftover" else 1e150)).all(), key)
         fields[key] = values if key in _COUNTS else values.astype(float)
     factor = np.zeros((len(groups), size, size))
     factor[:, *upper] = fields["factor"]
@@ -128,4 +130,4 @@ def _summary(groups: list[Any]) -> Summary:
 
 def _expect(holds: object, key: str) -> None:
     if not holds:
-        raise ValueError(f"'{key}' is not valid")
+        raise AicfitError(f"'{key}' is not valid.")

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from aicfit.data.convert import to_floats, to_keys, to_texts
 from aicfit.data.styles import Style, style_of
-from aicfit.data.table import PIECE_CELLS, TYPED_HEAD_ROWS, Column, Field, Piece, Table
+from aicfit.data.table import PIECE_CELLS, TYPED_HEAD_ROWS, Column, Field, Keys, Piece, Table
 from aicfit.data.typed import arrow_column
 from aicfit.errors import AicfitError
 from aicfit.options import Reading
@@ -21,6 +22,8 @@ class ParquetTable(Table):
         super().__init__(name, reading)
         with self._reading():
             self._file = pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
+            if len(set(names := self._file.schema_arrow.names)) < len(names):
+                raise AicfitError("Some columns share a name.", "Save the file with different ones.", name)
             self.row_groups: int = self._file.num_row_groups
             self._groups = None if row_group is None else [row_group]
             self._row = sum(self._file.metadata.row_group(at).num_rows for at in range(row_group or 0))
@@ -33,6 +36,8 @@ class ParquetTable(Table):
         styles = [style_of(self, field) for field in fields]
         used = self.columns if texts else [*(field.column for field in fields), *([key] if key else [])]
         names = list(dict.fromkeys(column.name for column in used))
+        if not self._file.metadata.num_rows:
+            yield lambda: Piece([np.zeros(0)] * len(fields), key and Keys([], np.zeros(0, np.intp)), [], str)
         with self._reading():
             for batch in self._file.iter_batches(PIECE_CELLS // (len(names) + 1), self._groups, names):
                 yield partial(self._read, batch, self._row, fields, styles, key, texts)

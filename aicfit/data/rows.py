@@ -1,5 +1,6 @@
 """From the cells of a piece to the rows that a fit uses: none missing, all in range, each with its weight."""
 
+import math
 from collections.abc import Sequence
 from datetime import date, datetime
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 
 from aicfit.data.cells import Vocabulary
 from aicfit.data.columns import Roles
-from aicfit.data.dates import microseconds
+from aicfit.data.dates import microseconds, parse
 from aicfit.data.table import Field, Piece
 from aicfit.errors import AicfitError, quoted
 from aicfit.options import MAX_VALUE
@@ -92,8 +93,10 @@ def root_weights(noise: Noise, values: Floats) -> Floats | None:
     return 1 / np.sqrt(base) if noise.kind == "1/x" else 1 / base
 
 
-def moment(value: object, option: str) -> float:
+def moment(value: object, option: str, date_format: str | None = None) -> float:
     """A date given as an argument, in microseconds since 1970."""
+    if date_format and not math.isnan(formatted := parse(str(value), date_format)):
+        return formatted
     try:
         when = datetime.fromisoformat(value.isoformat() if isinstance(value, date) else str(value).strip())
     except ValueError:

@@ -8,10 +8,14 @@ from typing import NamedTuple
 from aicfit.data.cells import Kind, Vocabulary
 from aicfit.data.dialect import Row
 
-_TOTALS = "(?:grand |sub)?totals?|totale|totaal|sums?|summe|somme|gesamt|mean|average|avg|mittelwert|合計|総計|平均|計"
-_STATISTICS = r"median|min(?:imum)?|max(?:imum)?|count|n|sd|sem?|std|(?:st|std|standard)\.? ?dev(?:iation)?|variance"
-_LABEL = r"(?i)\s*(?:{})[\s:.]*(?:\(.*\))?[\s:]*"
-_GARBLED = r"(?i)\s*(?:[-+.,]*\d[-+.,:\d ]*[a-z]?[-+.,:\d ]*|[-+]?inf(?:inity)?)\s*"
+_TOTALS = (
+    r"(?:grand |sub|column )?totals?(?: général| \d+)?|totale|totaal|sums?|suma|summe|somme|gesamt\w*|合計|総計|計|σ"
+)
+_SUMMARIES = (
+    r"overall|means?|averages?|avg|median|variance|mittelwert|moyenne|平均|(?:st|std|standard)\.? ?(?:dev|err)[a-z]*"
+)
+_SHORT_SUMMARIES = r"min(?:imum)?|max(?:imum)?|count|n|sd|sem?|std|cv|%? ?rsd"  # alone, these are as likely to be names
+SUMMARY_ROWS = 10
 
 
 class Contents(NamedTuple):
@@ -30,8 +34,8 @@ class Shape(NamedTuple):
     def contents(self, cells: Sequence[str]) -> Contents:
         found = [(cells[at], self.vocabulary.kind_of(cells[at]), kind) for at, kind in self.kinds if at < len(cells)]
         values = sum(kind == expected for _, kind, expected in found)
-        others = [cell for cell, kind, expected in found if kind not in (expected, "empty")]
-        garbled = sum(bool(re.fullmatch(_GARBLED, cell)) for cell in others)
+        others = [(cell, kind) for cell, kind, expected in found if kind not in (expected, "empty")]
+        garbled = sum(kind == "text" and _is_garbled(cell.strip()) for cell, kind in others)
         return Contents(values, garbled, len(others) - garbled)
 
     def is_sound(self, cells: Sequence[str]) -> bool:
@@ -43,15 +47,19 @@ class Shape(NamedTuple):
         values, garbled, words = self.contents(cells)
         if values >= 2 or (values + garbled and not words):
             return True
-        if words:  # "Points,30" is a row with a typo next to the data, and a remark when set apart from it
-            return adjacent and values > 0 and (len(cells) <= self.width or self.contents(cells[:1]).values > 0)
-        return adjacent and len(cells) == self.width  # all its values are missing
+        if not words:  # all its values are missing
+            return adjacent and len(cells) == self.width
+        if self.contents(cells[: self.kinds[0][0] + 1]).values:
+            return adjacent or len(cells) == self.width
+        # "Points,30" is a row with a typo when it is next to the data, and a remark when it is set apart.
+        return adjacent and values > 0 and len(cells) <= self.width and ":" not in cells[0]
 
     def is_header(self, cells: Sequence[str]) -> bool:
-        return len(cells) >= self.width - 1 and 2 * sum(bool(cell.strip()) for cell in cells) > len(self.kinds)
+        named = [bool(cell.strip()) for cell in cells]
+        return len(cells) >= self.width - 1 and (2 * sum(named) > len(self.kinds) or named == [False, True])
 
 
-def commonest_shape(rows: Sequence[Row], vocabulary: Vocabulary) -> tuple[Shape, list[Row]] | None:
+def commonest_shape(rows: Sequence[Row], vocabulary: Vocabulary, needed: int) -> tuple[Shape, list[Row]] | None:
     """The shape of the rows that hold most of the values, and the rows of its width that hold any."""
     patterns = [
         (len(cells), tuple(pair for pair in enumerate(map(vocabulary.kind_of, cells)) if pair[1] in ("number", "date")))
@@ -60,15 +68,15 @@ def commonest_shape(rows: Sequence[Row], vocabulary: Vocabulary) -> tuple[Shape,
     counts = Counter(pattern for pattern in patterns if pattern[1])
     if not counts:
         return None
-    # Squared, so that a few rows of data outweigh a longer list of "setting, value" lines.
-    width, kinds = max(counts, key=lambda pattern: counts[pattern] * len(pattern[1]) ** 2)
+    # A few rows with the columns that are needed outweigh any number of "setting, value" lines.
+    width, kinds = max(counts, key=lambda it: (len(it[1]) >= needed and counts[it] > 2, counts[it] * len(it[1]) ** 2))
     alike = [row for row, pattern in zip(rows, patterns, strict=True) if pattern[0] == width and pattern[1]]
     return Shape(width, kinds, vocabulary), alike
 
 
 def first_row(rows: Sequence[Row], shape: Shape) -> int:
     """The index of the table's first row: the first sound one, or a faulty one just above it."""
-    start = sound = next(at for at, row in enumerate(rows) if shape.is_sound(row.cells))
+    start = sound = _first_sound_row(rows, shape)
     while start:
         above = rows[start - 1]
         under_text = start > 1 and rows[start - 2].line + 1 == above.line and shape.is_header(rows[start - 2].cells)
@@ -90,21 +98,49 @@ def footer_start(rows: Sequence[Row], shape: Shape) -> int:
     end = len(rows)
     while end and not shape.belongs(rows[end - 1].cells, adjacent=False):
         end -= 1
-    while 0 < end < len(rows) and shape.belongs(rows[end].cells, rows[end - 1].line + 1 == rows[end].line):
+    while 0 < end < len(rows) and rows[end - 1].line + 1 == rows[end].line:
+        cells = rows[end].cells
+        # With one column of values, a row has no second value to show that its word is a fault.
+        if not (shape.belongs(cells, adjacent=True) or (len(shape.kinds) == 1 < shape.width == len(cells))):
+            break
         end += 1
-    labelled = end
-    while labelled and _label(rows[labelled - 1].cells, f"{_TOTALS}|{_STATISTICS}"):
-        labelled -= 1
-    for at in range(labelled, end):
-        cells = rows[at].cells
-        label = _label(cells, _TOTALS)
-        # A label that earlier rows also have is a category. One in a column of values is never that.
-        if shape.contents(cells).words or (label and at and all(label not in row.cells for row in rows[:at])):
-            return at
-    return end
+    start = next((at for at in range(max(end - SUMMARY_ROWS, 1), end) if _is_total(rows, at, end, shape)), end)
+    while 1 < start < end and _label(rows[start - 1].cells[:1], _SHORT_SUMMARIES):
+        start -= 1
+    return start
+
+
+def _first_sound_row(rows: Sequence[Row], shape: Shape) -> int:
+    """Settings such as "Range,0,100" can look sound. They have no header, and one follows them after an empty line."""
+    first = next(at for at, row in enumerate(rows) if shape.is_sound(row.cells))
+    if first and len(rows[first - 1].cells) == shape.width and shape.is_header(rows[first - 1].cells):
+        return first
+    for at in range(first + 1, len(rows) - 1):
+        if shape.vocabulary.kind_of(rows[at - 1].cells[0]) != "text":
+            break
+        if rows[at - 1].line + 1 < rows[at].line and shape.contents(rows[at].cells).words == len(shape.kinds):
+            return next((below for below in range(at, len(rows[: at + 4])) if shape.is_sound(rows[below].cells)), first)
+    return first
+
+
+def _is_total(rows: Sequence[Row], at: int, end: int, shape: Shape) -> bool:
+    cells = [cell for cell in rows[at].cells if cell.strip()]
+    if shape.contents(rows[at].cells).words and _label(cells[:1], f"{_TOTALS}|{_SUMMARIES}|{_SHORT_SUMMARIES}"):
+        return all(shape.contents(row.cells).words for row in rows[at:end])  # unless data follow
+    label = _label(cells[:1], f"{_TOTALS}|{_SUMMARIES}") or (at == end - 1 and _label(cells, _TOTALS))
+    # A label that other rows have too is a category, and so is one that rows of a category follow.
+    names = Counter(row.cells[0] for row in rows[:end])
+    followed = any(names[row.cells[0]] > 1 for row in rows[at + 1 : end])
+    return bool(label) and sum(label in row.cells for row in rows[:end]) == 1 and not followed
 
 
 def _label(cells: Sequence[str], words: str) -> str | None:
-    return next(
-        (cell for cell in cells if cell.strip()[:1].isalpha() and re.fullmatch(_LABEL.format(words), cell)), None
-    )
+    return next((cell for cell in cells if re.fullmatch(rf"(?i)\s*(?:{words})[\s:.]*(?:\(.*\):?\s*)?", cell)), None)
+
+
+def _is_garbled(cell: str) -> bool:
+    """Names and units start with a letter or a bracket, or have several letters, or are ratios such as 1/s."""
+    if re.fullmatch(r"(?i)[-+]?inf(inity)?|#[A-Z/0]+[!?]|#{3,}", cell):
+        return True
+    letters = sum(map(str.isalpha, cell))
+    return any(map(str.isdigit, cell)) and letters <= ("/" not in cell) and not (cell[0].isalpha() or cell[0] in "[(")

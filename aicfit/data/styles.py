@@ -13,14 +13,14 @@ from aicfit.errors import AicfitError, quoted
 
 class Style(NamedTuple):
     decimal: str = "."
-    lone_groups: bool = True  # whether 1,234 (1.234 with decimal commas) is a thousand or an error
+    lone_groups: bool = False  # whether 1,234 (1.234 with decimal commas) is a thousand or an error
     date_format: str = ""  # for strptime; any time of day may follow a format for the day alone
     zoned: bool = False
 
 
 class _Marks(NamedTuple):
     decimal: str  # the mark that most cells prove to be the decimal one, or ""
-    both: bool  # whether a cell has thousands and decimals
+    thousands: bool  # whether the column has thousands separators, or values of a size that may need them
     unsettled: list[str]  # cells with a mark that proves nothing
 
 
@@ -30,39 +30,50 @@ def style_of(table: Table, field: Field) -> Style:
 
 def _number_style(table: Table, column: Column) -> Style:
     if decimal := table.reading.get("decimal"):
-        return Style(decimal)
+        return Style(decimal, lone_groups=True)
     if not column.cells:
         return Style()
     own = _marks(column.cells)
-    if (not own.decimal or (own.unsettled and not own.both)) and table.may_hold_commas():
+    if (not own.decimal or (own.unsettled and not own.thousands)) and table.may_hold_commas():
         own = _marks(table.first_block(column))
     if own.decimal:
-        return Style(own.decimal, lone_groups=own.both)
+        return Style(own.decimal, lone_groups=own.thousands)
     others = [other for other in table.columns if other.kind == "number" and other is not column]
     shown = {_marks(other.cells).decimal for other in others} - {""} if table.may_hold_commas() else set()
     if own.unsettled and not shown and table.may_hold_commas():
         shown = {_marks(table.first_block(other)).decimal for other in others} - {""}
+    # Where commas separate cells, a quoted "1,2" is too easily a list to turn another column's points into thousands.
+    disputed = len(shown) > 1 or ("," in shown and table.comma_separated)
     for cell in own.unsettled:
         # Several points and no comma is also what a spreadsheet in the wrong locale makes of a decimal number.
-        if cell.count(".") > 1 or len(shown) > 1 or ("," in cell and not shown):
+        if cell.count(".") > 1 or disputed or ("," in cell and not shown):
             raise AicfitError(
                 f"Values like {quoted(cell)} can be read in two ways: the mark may group thousands or start decimals.",
                 "Name the decimal mark with --decimal . or --decimal , (and check that a spreadsheet has not lost it).",
                 f"{table.name}, column {quoted(column.label)}",
             )
-    return Style("," if shown == {","} else ".", lone_groups=bool(shown) or not own.unsettled)
+    return Style("," if shown == {","} else ".", lone_groups=bool(shown))
 
 
 def _marks(cells: Sequence[str]) -> _Marks:
-    votes, both, unsettled = {".": 0, ",": 0}, False, []
+    proven, unsettled = {".": list[str](), ",": list[str]()}, []
     for cell in (cell.strip(PADDING) for cell in cells if "." in cell or "," in cell):
         readings = [decimal for decimal in ".," if NUMBER[decimal].fullmatch(cell)]
         if len(readings) == 2 or (readings == [","] and "," not in cell):
             unsettled.append(cell)
         elif readings:
-            votes[readings[0]] += 1
-            both |= OTHER_MARK[readings[0]] in cell
-    return _Marks(max(votes, key=votes.__getitem__) if any(votes.values()) else "", both, unsettled)
+            proven[readings[0]].append(cell)
+    decimal = max(proven, key=lambda mark: len(proven[mark]))
+    if not proven[decimal]:
+        return _Marks("", False, unsettled)
+
+    def whole_digits(cell: str) -> int:
+        return sum(map(str.isdigit, cell.partition(decimal)[0]))
+
+    # Beside 950.5, a 1,020 is a thousand. Beside 0.5 it is more likely a slip.
+    longest = max(map(whole_digits, proven[decimal]))
+    near = min((whole_digits(cell) for cell in unsettled if decimal not in cell), default=4) <= longest + 1
+    return _Marks(decimal, near or any(OTHER_MARK[decimal] in cell for cell in proven[decimal]), unsettled)
 
 
 def _date_style(table: Table, column: Column) -> Style:

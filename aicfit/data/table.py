@@ -48,6 +48,7 @@ class Table(ABC):
     name: str
     columns: list[Column]
     has_header = True
+    comma_separated = False
 
     def __init__(self, name: str, reading: Reading) -> None:
         self.name, self.reading, self.vocabulary = name, reading, vocabulary_of(reading)

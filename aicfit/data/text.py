@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from aicfit.data.blocks import FOOTER_BYTES, Block, count_lines, cut_blocks, first_lines
+from aicfit.data.blocks import FILLER, FOOTER_BYTES, Block, count_lines, cut_blocks, first_lines
 from aicfit.data.dates import ISO
 from aicfit.data.layout import Expected, Layout, infer_layout
 from aicfit.data.shape import footer_start
@@ -36,10 +36,12 @@ class TextTable(Table):
         else:
             self.layout = infer_layout(first, name, reading, self.vocabulary, expected)
         self._body, self._line = first[len(self.layout.top) :], self.layout.top.count(b"\n") + 1
-        self.has_header = self.layout.has_header
+        self.has_header, self.comma_separated = self.layout.has_header, self.layout.dialect.delimiter == ","
         self.columns = [self._looked_into(column) for column in self.layout.columns]
         if self.layout.skipped:
             self.note("skipped_lines", f"skipped {_lines(self.layout.skipped)} above the data.")
+        if not self.has_header and "header" not in reading and any(it.kind == "text" for it in self.columns):
+            self.note("no_header", f"read line {self._line} as data. If it names the columns, give --header.")
 
     def pieces(self, fields: Sequence[Field], key: Column | None, texts: bool = False) -> Iterator[Callable[[], Piece]]:
         for field in fields:
@@ -58,7 +60,7 @@ class TextTable(Table):
         return [*column.cells, *distinct_cells(data, self.layout, column)]
 
     def may_hold_commas(self) -> bool:
-        return (b'"' if self.layout.dialect.delimiter == "," else b",") in self._body
+        return (b'"' if self.comma_separated else b",") in self._body
 
     def share_read(self) -> float | None:
         return self._share_read()
@@ -78,8 +80,8 @@ class TextTable(Table):
         if not (layout.has_header and settled and first.startswith(layout.top)):
             return False
         row = next(layout.dialect.rows(body[: body.find(b"\n") + 1], 1), None)
-        plain = (b'"' if layout.dialect.delimiter == "," else b",") not in body
-        return plain and row is not None and layout.shape.contents(row.cells).values == len(layout.shape.kinds)
+        plain = (b'"' if self.comma_separated else b",") not in body
+        return plain and layout.shape.contents(row.cells).values == len(layout.shape.kinds) if row else not body.strip()
 
     def _without_footer(self, block: Block) -> Block:
         dialect, shape, data = self.layout.dialect, self.layout.shape, block.data
@@ -87,10 +89,14 @@ class TextTable(Table):
         last = next(dialect.rows(data[data.rfind(b"\n", 0, -1) + 1 :], 1), None)
         if last and len(last.cells) == len(shape.kinds) == shape.contents(last.cells).values:
             return block
-        start = dialect.end_of_rows(data[:-FOOTER_BYTES])
-        first_line = block.line + count_lines(data[:start])
-        rows = list(dialect.rows(data[start:], first_line))
-        footer = [row.line for row in rows[footer_start(rows, shape) :]]
+        filled = len(data.rstrip(FILLER))
+        for reach in (FOOTER_BYTES // 16, FOOTER_BYTES):
+            start = dialect.end_of_rows(data[: max(filled - reach, 0)])
+            first_line = block.line + count_lines(data[:start])
+            rows = list(dialect.rows(data[start:], first_line))
+            footer = [row.line for row in rows[footer_start(rows, shape) :]]
+            if len(footer) < len(rows) / 2 or not start:
+                break
         if not footer or (len(footer) == len(rows) and start):
             return block
         self.note("skipped_lines", f"skipped {_lines(footer)} below the data.")

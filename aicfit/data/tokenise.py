@@ -15,10 +15,9 @@ from aicfit.data.cells import OTHER_MARK
 from aicfit.data.convert import KEY, TEXT, to_floats, to_keys, to_texts
 from aicfit.data.dates import ISO
 from aicfit.data.dialect import Row
-from aicfit.data.layout import Layout
+from aicfit.data.layout import Layout, wrong_width
 from aicfit.data.styles import Style
 from aicfit.data.table import Column, Field, Piece
-from aicfit.errors import AicfitError, counted
 
 
 class BlockReader:
@@ -99,11 +98,7 @@ class BlockReader:
         note = next((cell.strip() for cell in cells[self.needed :] if cell.strip()), "")
         is_note = note.startswith("#") or (self.needed < shape.width and shape.vocabulary.kind_of(note) != "number")
         if len(cells) < self.needed or (note and not is_note):
-            raise AicfitError(
-                f"This row has {counted(len(cells), 'cell')}, but the table has {counted(shape.width, 'column')}.",
-                "Correct the row, or start it with # to leave it out. If the table starts below it, give --skip-rows.",
-                f"{self.name}, line {row.line}",
-            )
+            raise wrong_width(len(cells), shape.width, f"{self.name}, line {row.line}")
         if len(cells) > shape.width > self.needed:
             cells = [*cells[: shape.width - 1], self.layout.dialect.separator.join(cells[shape.width - 1 :])]
         return (cells + [""] * shape.width)[: shape.width]

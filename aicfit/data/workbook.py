@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
+from aicfit.data.cells import Vocabulary, vocabulary_of
 from aicfit.data.layout import Expected
 from aicfit.data.text import TextTable
 from aicfit.errors import AicfitError, listed, quoted
@@ -14,25 +15,23 @@ from aicfit.options import Reading
 
 def open_workbook(file: BinaryIO, name: str, reading: Reading, expected: Expected) -> TextTable:
     """The sheet asked for, or else the first visible one that holds a table."""
-    reading = {**reading, "delimiter": "\t"}
+    reading = {**reading, "delimiter": ","}
     try:
         book = CalamineWorkbook.from_filelike(file)
         sheets = _candidates(book, name, reading.get("sheet"))
         for sheet in sheets:
-            text = _as_text(book, sheet)
-            try:
-                table = TextTable(iter([text]), f"{name} (sheet {quoted(sheet)})", reading, expected)
-            except AicfitError:
-                if len(sheets) == 1 or text.count(b"\n") > 20:  # too long to be a cover sheet
-                    raise
-                continue
-            if len(table.layout.shape.kinds) >= expected.columns or len(sheets) == 1:
+            rows = book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
+                skip_empty_area=False, preserve_errors=True
+            )
+            cells = [[_cell(value, reading.get("decimal") or ".") for value in row] for row in rows]
+            if len(sheets) == 1 or _holds_table(cells, vocabulary_of(reading), expected.columns):
+                table = TextTable(iter([_as_text(cells)]), f"{name} (sheet {quoted(sheet)})", reading, expected)
                 if others := [quoted(other) for other in sheets if other != sheet]:
                     table.note("other_sheets", f"did not read {listed(others)}; --sheet chooses another.")
                 return table
     except CalamineError as error:
         raise AicfitError(f"The workbook cannot be read ({error}).", "Open it and save it again.", name) from None
-    raise AicfitError("No sheet holds a table of numbers.", "Name one with --sheet to see why.", name)
+    raise AicfitError("No sheet holds a table of numbers.", "Name one with --sheet.", name)
 
 
 def _candidates(book: CalamineWorkbook, name: str, wanted: str | int | None) -> list[str]:
@@ -47,14 +46,20 @@ def _candidates(book: CalamineWorkbook, name: str, wanted: str | int | None) -> 
     raise AicfitError(f"There is no sheet {quoted(str(wanted))}.", hint, name)
 
 
-def _as_text(book: CalamineWorkbook, sheet: str) -> bytes:
+def _holds_table(cells: list[list[str]], vocabulary: Vocabulary, columns: int) -> bool:
+    values = (sum(vocabulary.kind_of(cell) in ("number", "date") for cell in row) for row in cells[:1000])
+    return sum(count >= columns for count in values) >= 3
+
+
+def _as_text(cells: list[list[str]]) -> bytes:
     text = io.StringIO()
-    rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False, preserve_errors=True)
-    csv.writer(text, delimiter="\t").writerows([_cell(value) for value in row] for row in rows)
+    plain, all_quoted = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_ALL)
+    for row in cells:  # in quotes, a label such as "# 1" beside other cells starts no comment
+        (all_quoted if row and row[0].startswith("#") and any(row[1:]) else plain).writerow(row)
     return text.getvalue().encode()
 
 
-def _cell(value: object) -> str:
+def _cell(value: object, decimal: str) -> str:
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        return repr(value).removesuffix(".0").replace(".", decimal)
     return value.value if isinstance(value, CellError) else " ".join(str(value).splitlines())

@@ -1,5 +1,6 @@
 """The report of `select` and of `variables`."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,7 +37,7 @@ def _candidates(result: Comparison) -> Table:
     largest = max(abs(value or 0) for it in rows for value in (it.bic, it.aicc, it.delta))
     style = ".3f" if largest < 1e5 else ".1f" if largest < 1e12 else ".6e"
 
-    def column(key: str, title: str | None, style: str, optional: bool = False) -> Column:
+    def column(key: str, title: str | None, style: str, optional: str = "") -> Column:
         return Column(key, title, [getattr(it, key) for it in rows], style, optional)
 
     if result.search == "degree":
@@ -51,7 +52,7 @@ def _candidates(result: Comparison) -> Table:
         column("k", "k", "d"),
         column("rss", None, "g"),
         column("log_likelihood", "log-likelihood", style),
-        *(column(key, name, style, optional=key != result.criterion) for key, name in CRITERION_NAMES.items()),
+        *(column(key, name, style, optional=name * (key != result.criterion)) for key, name in CRITERION_NAMES.items()),
         column("delta", "delta", style),
         column("weight", "weight", ".3f"),
         Column("criterion", None, [result.criterion] * len(rows)),
@@ -70,7 +71,8 @@ def _verdict(result: Comparison) -> list[Line]:
     elif rivals:
         verdict = f"is best by {criterion}; {_rivals(rivals, result.search)} within {RIVAL_DELTA} of it."
     elif others:
-        verdict = f"is best by {criterion}, ahead of the next by {min(it.delta or 0 for it in others):,.1f}."
+        lead = min(it.delta or 0 for it in others)
+        verdict = f"is best by {criterion}, ahead of the next by {lead:{',.1f' if lead < 1e9 else '.3g'}}."
     else:
         verdict = f"is best by {criterion}." if result.search == "all" else f"is the only one that {criterion} scored."
     if result.n < FEW_ROWS:
@@ -109,7 +111,8 @@ def _quality(result: Comparison) -> str:
     nines = len(text := f"{chosen.r_squared:.12f}"[2:]) - len(text.lstrip("9"))
     spread = f"χ²/df {chosen.rmse**2:.4g}" if result.noise.known else f"RMSE {chosen.rmse:.5g}"
     freedom = f"{counted(chosen.residual_df, 'degree')} of freedom"
-    return f"{spread} on {freedom}, R² {chosen.r_squared:.{max(4, nines + 2)}f}"
+    r_squared = "undefined" if math.isnan(chosen.r_squared) else f"{chosen.r_squared:.{max(4, nines + 2)}f}"
+    return f"{spread} on {freedom}, R² {r_squared}"
 
 
 def _details(result: Comparison, details: Details) -> list[Table | None]:

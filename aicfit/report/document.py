@@ -17,7 +17,7 @@ class Column(NamedTuple):
     title: str | None  # None keeps it from people
     values: Any  # a list or an array
     style: str = ""  # a format for numbers; empty for text
-    optional: bool = False  # may be left out of a table that would be too wide
+    optional: str = ""  # names the columns that may be left out together, where a table would be too wide
 
     def cells(self) -> list[str]:
         """As people read them."""

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from rich.cells import cell_len, set_cell_size
 
 from aicfit.records import DAY, Model
 from aicfit.report.canvas import BLUE, GREY, INK, ORANGE, RED, house_style, plain
@@ -45,7 +46,7 @@ def _groups_figure(model: Model) -> Figure:
     figure = Figure((max(3.2 * across, 6), 2.5 * down + 1))
     for entry in range(count):
         axes, degree = figure.add_subplot(down, across, entry + 1), model.fits.degree[entry]
-        key = model.keys[entry] if len(model.keys[entry]) < 22 else model.keys[entry][:19] + "..."
+        key = model.keys[entry] if cell_len(model.keys[entry]) < 22 else set_cell_size(model.keys[entry], 18) + "..."
         axes.set_title(" ").set(**plain(f"{key}: {f'degree {degree}' if degree >= 0 else 'no fit'}"))
         if degree >= 0:
             _draw_fit(axes, one := model.only(entry), scene_of(one), rivals=False)

@@ -36,7 +36,7 @@ def as_text(report: Report, format: Format) -> str:
 def write_listing(listing: Listing, format: Format, out: TextIO) -> None:
     """Nothing is written until the first block has been worked out, so that a refusal leaves the output empty."""
     blocks = chain([next(listing.blocks)], listing.blocks)
-    tables = (Table([_listed_column(*column) for column in block]) for block in blocks)
+    tables = (Table([_listed_column(*it, dated="x_date" in dict(block)) for it in block]) for block in blocks)
     if format == "json":
         rows = (_json_rows(block) for block in blocks)
         document = {listing.name: rows, "notices": (_json(it._asdict()) for it in listing.notices)}
@@ -52,11 +52,13 @@ def write_listing(listing: Listing, format: Format, out: TextIO) -> None:
         print_long_table(Line("", listing.heading, "bold"), tables, out)
 
 
-def _listed_column(name: str, values: Any) -> Column:
-    numeric = isinstance(values, np.ndarray) and values.dtype.kind == "f"
-    largest = abs(values[np.isfinite(values)]).max(initial=0) if numeric else 0
+def _listed_column(name: str, values: Any, dated: bool) -> Column:
+    if not (isinstance(values, np.ndarray) and values.dtype.kind == "f"):
+        return Column(name, name, values)
+    largest = abs(values[np.isfinite(values)]).max(initial=0)
     style = ".6g" if largest < 1e4 or largest >= 1e15 else ".13g" if name.startswith("x") else ".8g"
-    return Column(name, name, values, style if numeric else "", optional=name.startswith("conf_"))
+    optional = "conf_low and conf_high" if name.startswith("conf_") else "x in days" * (dated and name.startswith("x"))
+    return Column(name, name, values, style, optional)
 
 
 def _json(value: object, indent: bool = False) -> str:

@@ -62,7 +62,7 @@ def _table(model: Model, errors: Mapping[str, str]) -> Table:
         [
             Column("group", model.by, list(model.keys)),
             Column("n", "rows", fits.data.n, "d"),
-            Column("dropped", "dropped" if model.dropped.any() else None, model.dropped, "d", optional=True),
+            Column("dropped", "dropped" if model.dropped.any() else None, model.dropped, "d", optional="dropped"),
             Column("degree", "degree", [None if degree < 0 else degree for degree in fits.degree.tolist()], "d"),
             Column("exact", "exact" if (exact := fits.exact[chosen] & fitted).any() else None, exact),
             Column("criterion", None, criteria),
@@ -70,7 +70,7 @@ def _table(model: Model, errors: Mapping[str, str]) -> Table:
             *(Column(key, None, figures(getattr(fits.scores, key)[chosen])) for key in ("log_likelihood", *CRITERIA)),
             Column("weight", "weight", figures(fits.scores.weight[chosen]), ".3f"),
             Column(spread[0], spread[1], figures(model.quality.rmse ** spread[2]), "#.4g"),
-            Column("r_squared", "R²", figures(model.quality.r_squared), ".5f", optional=True),
+            Column("r_squared", "R²", figures(model.quality.r_squared), ".5f", optional="R²"),
             *(Column(f"b{power}", None, values) for power, values in enumerate(model.powers[0].T)),
             Column("error", None, [errors.get(key, "") for key in model.keys]),
         ]

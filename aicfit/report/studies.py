@@ -50,7 +50,9 @@ def _degree_reading(study: DegreeStudy) -> str:
 
     sentences = [f"AIC finds degree {true} in {found('aic')}; BIC in {found('bic')}."]
     over, under = share_of(last, "aic", range(true + 1, 99)), share_of(last, "aic", range(true))
-    if under > over:
+    if true not in last.degrees:
+        sentences = [f"Degree {true} was not among those tried, so no criterion could find it."]
+    elif under > over:
         sentences.append(
             f"At n = {last.n:,} AIC picks a lower degree in {under:.1%}: these data do not show every term."
         )

@@ -11,12 +11,12 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from aicfit.errors import printable
+from aicfit.errors import listed, printable
 from aicfit.report.document import Code, Column, Line, Table
 
 WIDTH = 80
 RICH_ROWS = 120  # Rich takes a millisecond a row, so longer tables go on in plain text with the same widths
-NARROWEST_TEXT = 20
+NARROWEST_TEXT = 23  # a date and time stays whole
 
 
 def wants_colour(out: TextIO) -> bool:
@@ -61,7 +61,7 @@ def _print_line(console: Console, line: Line) -> None:
 
 
 def _fill(text: str, indent: str) -> str:
-    width = WIDTH - min(cell_len(text) - len(text), WIDTH // 2)  # East Asian characters take two columns
+    width = WIDTH - min(max(cell_len(text) - len(text), 0), WIDTH // 2)  # East Asian characters take two columns
     if len(text) <= width:
         return text
     return textwrap.fill(text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
@@ -108,19 +108,22 @@ def _print_table(console: Console, table: Table, more: Iterator[Table]) -> None:
     plain([some[RICH_ROWS:] for some in cells])
     for further in more:
         plain([column.cells() if at in shown else [] for at, column in enumerate(further.for_people)])
+    if hidden := list(dict.fromkeys(column.optional for at, column in enumerate(columns) if at not in shown)):
+        _print_line(console, Line(f"(No room for {listed(hidden)}: see --format csv.)"))
 
 
 def _fit(columns: list[Column], widths: list[int], room: int) -> tuple[list[int], int]:
     """Which columns to show and the gap between them. Text wraps first, then gaps close, then optional columns go."""
     shown = list(range(len(columns)))
     texts = [at for at in shown if not columns[at].style and widths[at] > NARROWEST_TEXT]
-    optional = [at for at in shown if columns[at].optional]
 
     def spare(gap: int) -> int:
         return room - sum(NARROWEST_TEXT if at in texts else widths[at] for at in shown) - gap * (len(shown) - 1)
 
-    while spare(1) < 0 and optional:
-        shown.remove(optional.pop())
+    optional = list(dict.fromkeys(column.optional for column in reversed(columns) if column.optional))
+    for name in sorted(optional, key=lambda name: name.startswith("conf")):
+        if spare(1) < 0:
+            shown = [at for at in shown if columns[at].optional != name]
     gap = 2 if spare(2) >= 0 else 1
     for at in texts:
         widths[at] = min(widths[at], NARROWEST_TEXT + max(spare(gap), 0) // len(texts))

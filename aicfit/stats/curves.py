@@ -59,8 +59,15 @@ class Quality(NamedTuple):
 def quality(rss: Floats, null_rss: Floats, residual_df: Integers, known_noise: bool) -> Quality:
     """`null_rss` is that of the intercept alone, or of zero where there is no intercept, as in R's summary.lm."""
     rmse = np.sqrt(rss / np.maximum(residual_df, 1))
-    return Quality(rmse, 1 - rss / (null_rss + (null_rss == 0)), np.ones(rmse.shape) if known_noise else rmse)
+    return Quality(
+        rmse, 1 - rss / np.where(null_rss > 0, null_rss, np.nan), np.ones(rmse.shape) if known_noise else rmse
+    )
 
 
 def quality_at(fits: Fits, degree: Integers) -> Quality:
-    return quality(fits.rss_at(degree), fits.rss[:, 0], fits.residual_df(degree), fits.rules.scoring.known_noise)
+    return quality(
+        fits.rss_at(degree),
+        fits.rss[:, 0] * ~fits.exact[:, 0],
+        fits.residual_df(degree),
+        fits.rules.scoring.known_noise,
+    )

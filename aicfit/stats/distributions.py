@@ -16,7 +16,7 @@ def nested_test(
     smaller_rss: Numbers, larger_rss: Numbers, added: Numbers, residual_df: Numbers, known_noise: bool
 ) -> tuple[Floats, Floats]:
     """The statistic (F, or χ² where the noise is known) and p for a model against one with `added` more terms."""
-    gain = np.maximum(smaller_rss - larger_rss, 0)
+    gain = np.maximum(smaller_rss * (1 - 1e-13) - larger_rss, 0)  # less than that is rounding
     if known_noise:
         return gain, special.chdtrc(added, gain)
     statistic = np.where(gain > 0, gain / added / (larger_rss / residual_df), 0)

@@ -9,7 +9,7 @@ from aicfit.stats.batches import take
 from aicfit.stats.curves import Curves, curves_of, quality_at
 from aicfit.stats.degrees import Fits
 from aicfit.stats.distributions import multiplier
-from aicfit.stats.linear import Floats, Integers
+from aicfit.stats.linear import EPSILON, Floats, Integers
 from aicfit.stats.roots import crossings, search_grid
 
 
@@ -67,7 +67,8 @@ def solve(bands: Bands, entry: int, y: Floats, new_variance: Callable[[Floats], 
     entries, data = np.array([entry]), take(bands.fits.fitted, entry)
     curve = take(bands.curves[0], entries)
     grid = search_grid(np.append(curve.nodes, [data.low, data.high]))
-    roots = crossings(lambda x: curve.at(x[None])[0], grid, y)
+    resolution = 32 * EPSILON * float(abs(curve.at(curve.nodes)).max())
+    roots = crossings(lambda x: curve.at(x[None])[0], grid, y, resolution)
     distance = np.maximum(outside(roots, data.low, data.high), 0)
     wanted = distance == np.fmin.reduce(distance, 1, keepdims=True)
     wanted[:, 0] |= ~wanted.any(1)

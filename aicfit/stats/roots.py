@@ -22,8 +22,11 @@ def search_grid(landmarks: Floats) -> Floats:
 
 
 @np.errstate(over="ignore", invalid="ignore", divide="ignore")
-def crossings(function: Function, grid: Floats, targets: Floats) -> Floats:
-    """(target, run): the x in each monotone run at which the function equals the target, or NaN."""
+def crossings(function: Function, grid: Floats, targets: Floats, resolution: float = 0) -> Floats:
+    """(target, run): the x in each monotone run at which the function equals the target, or NaN.
+
+    `resolution` is the rounding error of the function.
+    """
     x, y = _tabulate(function, grid)
     x, y = _tabulate(function, np.union1d(x, _extrema(function, x, y)))
     ends = [0, *_turns(y).tolist(), len(y) - 1] if len(y) > 1 else []
@@ -35,10 +38,11 @@ def crossings(function: Function, grid: Floats, targets: Floats) -> Floats:
         above = np.searchsorted(run_y, targets[inside])
         errors = run_y[above - 1] - targets[inside], run_y[above] - targets[inside]
         roots[inside, run] = _refine(function, targets[inside], run_x[above - 1], run_x[above], *errors)
+    touched = np.zeros(len(targets), bool)
     for run, turn in enumerate(ends[1:-1]):
-        # A target that only touches a peak, up to rounding, has one root there.
-        touching = abs(targets - y[turn]) <= 1e-9 * abs(y[max(turn - 3, 0) : turn + 4] - y[turn]).max()
-        roots[touching, run], roots[touching, run + 1] = x[turn], np.nan
+        # A target that touches a peak has one root there, even where rounding makes several turns of it.
+        touching = abs(targets - y[turn]) <= resolution
+        roots[touching & ~touched, run], roots[touching, run + 1], touched = x[turn], np.nan, touching
     return roots
 
 

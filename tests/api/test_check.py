@@ -88,6 +88,11 @@ def test_limits_apply_to_the_asserted_degree_and_name_it(curve):
     assert f"asserted degree 1; found {line.scale**0.5:.6g}" in checks[1].message
 
 
+def test_a_dead_sensor_does_not_pass_on_r_squared():
+    with pytest.raises(aicfit.AicfitError, match="constant"):
+        aicfit.check(range(9), [5] * 9, min_r2=0.9)
+
+
 def test_row_limits_need_no_fit():
     checks = aicfit.check([1, 2, np.nan], [1, 2, 3], min_rows=3, max_dropped=1).checks
     assert [(check.name, check.passed) for check in checks] == [("min-rows", False), ("max-dropped", True)]

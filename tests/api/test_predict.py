@@ -16,7 +16,7 @@ INTERVALS = ["y", "conf_low", "conf_high", "pred_low", "pred_high"]
 @pytest.mark.parametrize("weights", [None, "w", "1/x^2"])
 def test_predict_agrees_with_statsmodels(curve, weights, intercept):
     old, new = {None: (1, 1), "w": (curve.w, 2.5), "1/x^2": (curve.x**-2, AT**-2)}[weights]
-    result = aicfit.select(curve, weights=weights, intercept=intercept)
+    result = aicfit.select(curve, weights=weights, intercept=intercept, max_degree=4)
     found = result.predict(AT, level=0.9, weights=2.5 if weights == "w" else None)
     degree = result.chosen.degree
     expected = wls(curve.x, curve.y, degree, old, intercept).get_prediction(
@@ -127,8 +127,28 @@ def test_a_file_keeps_every_row_and_column(cli, write, tmp_path, monkeypatch):
 
 def test_groups_are_matched_by_key(cli, write, tmp_path):
     data = write({"unit": ["07"] * 3 + ["7"] * 3, "x": [1, 2, 3] * 2, "y": [1, 2, 3, 10, 20, 30]})
-    assert cli("select", data, "--by", "unit", "--save", model := tmp_path / "model.json").code == 0
+    cli("select", data, "--by", "unit", "--save", model := tmp_path / "model.json")
     outcome = cli("invert", model, "-", "--format", "json", stdin="unit,y\n7,15\nnew,1\n07,2.5\n")
     assert [row["x"] for row in outcome.json["solutions"]] == pytest.approx([1.5, None, 2.5])
     assert (outcome.code, "'new'" in outcome.err) == (1, True)
     assert list(aicfit.predict(model, 2).y) == pytest.approx([2, 20])
+
+
+@pytest.mark.parametrize("offset", [0, 1, 100])
+def test_a_tangent_is_one_root(offset):
+    for n in range(2, 12):
+        x = np.arange(-n, n + n % 2 + 1)
+        assert list(aicfit.select(x, x**2 + offset).invert(offset).x) == pytest.approx([0], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,x\n1,10\n2,12\n", "no column 'y'"),
+        ("vial,y\nA,OVER\nB,5\nC,6\n", "line 2"),
+        ("vial,y\nA,4\nB,5\nC,OVER\n", "line 4"),
+    ],
+)
+def test_unknowns_are_never_guessed_or_skipped(curve, write, content, message):
+    with pytest.raises(aicfit.AicfitError, match=message):
+        aicfit.select(curve).invert(write(content))

@@ -24,7 +24,7 @@ def test_agrees_with_statsmodels(frame, search, intercept):
     assert chosen.coefficients == pytest.approx([0] * (not intercept) + list(best.params))
     assert chosen.std_errors[not intercept :] == pytest.approx(list(best.bse))
     assert chosen.r_squared == pytest.approx(best.rsquared)
-    values = eval(chosen.equation, {"x": frame, **frame})
+    values = eval(chosen.equation, {"x": frame})
     assert list(values) == pytest.approx(list(best.fittedvalues), abs=chosen.rmse / 1000)
 
 

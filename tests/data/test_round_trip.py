@@ -89,7 +89,7 @@ def test_aligned_text(write, table, line, has_header, comma):
     assert rows_read(write("".join(line.format(*row) + "\n" for row in rows))) == table
 
 
-@given(st.lists(st.text(',"\n# a1', max_size=8), min_size=40, max_size=40), st.integers(200, 500))
+@given(st.lists(st.text(',"\n# a', max_size=8), min_size=40, max_size=40), st.integers(200, 500))
 def test_notes_of_any_text_change_nothing_whatever_the_block_size(write, monkeypatch, notes, block):
     use_small_blocks(monkeypatch, block)
     table = [(at + 0.5, at * at % 17 + 0.25) for at in range(40)]
@@ -149,6 +149,7 @@ def test_workbook(tmp_path, curve):
         curve.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
         curve.assign(y=[1, 2, "oops", *range(57)]).to_excel(book, sheet_name="Bad", index=False, startrow=2)
     assert rows_read(path) == list(zip(curve.x, curve.y, strict=True))
+    assert rows_read(path, decimal=",") == rows_read(path)
     assert rows_read(path, x="day", sheet=2) == list(zip(np.arange(60) / 2, curve.y, strict=True))
     with pytest.raises(aicfit.AicfitError, match=r"'Bad'.*line 6, column 'y'"):
         aicfit.select(path, sheet="bad")

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import aicfit
-from aicfit.data import stream
+from aicfit.data import blocks, stream
 
 ROWS = [(at + 0.5, at * at % 7 + 0.25) for at in range(12)]
 
@@ -33,6 +33,21 @@ READABLE = {
     "junk in an unused column": ("x,y,z\n" + body("{},{},{at}", ROWS[:11]) + body("{},{},oops", ROWS[11:]), "x"),
     "comments and blanks": ("t,v\n" + body(rows=ROWS[:3]) + '# 1,"2\n,\n  \n' + body(rows=ROWS[3:]), "t"),
     "labelled total": ("site,t,v\n" + body("a,{},{}") + "Total,72,30\n", "t"),
+    "summary rows": ("id,t,v\n" + body("s{at},{},{}") + "Min,0,0\nMean,6,2\n%RSD,54,54\nChecked,,\n", "t"),
+    "total above empty rows": ("id,t,v\n" + body("s{at},{},{}") + "Total,72,30\n" + ",,\n" * 400_000, "t"),
+    "category named total": ("kind,t,v\n" + body("Free,{},{}", ROWS[:6]) + body("Total,{},{}", ROWS[6:]), "t"),
+    "a word beside the last row": ("t,v,n\n" + body("{},{},", ROWS[:11]) + body("{},{},mean", ROWS[11:]), "t"),
+    "settings that look like data": ("Range,0,100\n\nid,t,v\n" + body("a,{},{}"), "t"),
+    "rule under the header": ("y   x\n-------\n" + body("{1}   {0}"), "x"),
+    "unknown units": ("conc,abs\nmM,mAU\n" + body(), "conc"),
+    "printed frame": ("      t     v\n" + body("{at:<2} {:5} {:5}"), "t"),
+    "aligned names with spaces": (
+        "id      t    v\n" + body("std {at}   {}  {}", ROWS[:8]) + body("blank   {}  {}", ROWS[8:]),
+        "t",
+    ),
+    "inline comments": ("t,v\n" + body("{},{} # checked", ROWS[:2]) + body(rows=ROWS[2:]), "t"),
+    "source and date below": ("t,v\n" + body() + "Source: lab, 2019\n\n2024-01-05\n", "t"),
+    "long remark below": ("t,v\n" + body() + "12 " * 9000 + "counts\n", "t"),
     "settings below": ("t,v\n" + body() + "\n[Info]\nPoints,12\n", "t"),
 }
 
@@ -69,6 +84,14 @@ REFUSED = {
     "three columns": ("a,b,c d\n" + body("{at},{},{}"), "3 'c d'.*aicfit select .* -x a -y b"),
     "shared name": ("x,y,y\n" + body("{at},{},{}"), "Columns 2 and 3"),
     "one column": ("t,v\n" + body("{},{} mm"), "text such as '0.25 mm'"),
+    "faulty row after a gap": ("t,v\n" + body() + "\n13,<0.1\n", "line 15, column 'v'"),
+    "pasted with tabs": ("t,v\n" + body() + "13\t2.5\n", "line 14"),
+    "one name too few": ("t;v\n" + body("{at};{};{}"), "2 names"),
+    "split thousands": ("x,y,note\n1,950,\n2,980,\n3,1,020,\n4,1,100,\n", "line 4.*4 cells"),
+    "ditto marks": ("t,v,n\n" + body("{},{},a") + '1,2,"\n3,4,"\n', "line 14.*quote"),
+    "lists beside three decimals": ("x,y,wells\n" + body('{at},2.1{at:02},"1,2"'), "--decimal"),
+    "unknown dates": ("t,v\n" + body("01/{at}/2024 {at} PM,{1}"), "--date-format"),
+    "not text": (b"\x1f\x8b\x08\0\0\0\0\0\x02\xff\xab\xe0\x02\0", "not text"),
     "empty": ("", "no data"),
     "header only": ("x,y\n", "No table"),
 }
@@ -89,6 +112,8 @@ def test_refused(cli, write, form):
         ("t;v\n" + body("{at};1,2{at:02}"), {"decimal": "."}, (1, 1201)),
         ("t;v\n" + body("{at},5;1.2{at:02}"), {}, (1.5, 1201)),
         ("t;v\n" + body("{at};1.2{at:02}"), {}, (1, 1.201)),
+        ('t,v\n1,"1,020"\n2,950.5\n3,"1,100"\n', {}, (1, 1020)),
+        ("t;v\n1;-999,90\n" + body("{};{}").replace(".", ","), {"na": "-999,9"}, ROWS[0]),
         ("conc,450\n" + body(), {"header": True}, ROWS[0]),
         ("9,9\n" + body(), {"skip_rows": 1}, ROWS[0]),
         (body("{}:{}"), {"delimiter": ":"}, ROWS[0]),
@@ -129,6 +154,7 @@ def test_skipped_lines_are_reported(write):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_a_bad_row_in_a_late_block_has_its_line(write, monkeypatch, bad, end):
     monkeypatch.setattr(stream, "BLOCK_BYTES", 70_001)
+    monkeypatch.setattr(blocks, "FOOTER_BYTES", 1_000)
     content = f"t,v\n{body() * 2000}{bad}\n{body() * 2000}".replace("\n", end)
     with pytest.raises(aicfit.AicfitError, match="line 24002"):
         aicfit.select(write(content))

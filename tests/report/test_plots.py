@@ -31,7 +31,10 @@ def test_axes_suit_the_x_values(random):
 def test_at_most_24_groups_are_drawn(random):
     keys = np.append("lone", np.arange(30).repeat(5))
     figure = aicfit.select(random.normal(size=151), random.normal(size=151), by=keys, max_degree=1).plot()
-    assert [axes.get_title() for axes in figure.axes] == ["lone: no fit", *(f"{key}: degree 1" for key in range(23))]
+    assert [axes.get_title("left") for axes in figure.axes] == [
+        "lone: no fit",
+        *(f"{key}: degree 1" for key in range(23)),
+    ]
 
 
 def test_a_terminal_plot_leaves_machine_output_clean(cli):

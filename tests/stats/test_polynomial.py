@@ -38,7 +38,7 @@ def test_row_order_block_size_and_merge_order_do_not_matter(layout, order, cuts,
         parts.append(merge(parts.pop(), parts.pop()))
     whole = summary_of(x, y, degree=10)
     assert parts[0].rss == pytest.approx(whole.rss, rel=1e-9)
-    assert parts[0][:5] == pytest.approx(whole[:5])
+    assert np.array_equal(parts[0][:5], whole[:5])
 
 
 def test_slices_of_a_long_block_merge_to_the_whole(random, monkeypatch):

@@ -17,7 +17,7 @@ def test_every_root_of_a_factored_polynomial_is_found(tenths):
 
 
 def test_a_touch_is_one_root_and_a_miss_is_none():
-    found = crossings(lambda x: (x - 1.2345) ** 2, GRID, np.array([0, -1e-3, 1e-6]))
+    found = crossings(lambda x: (x - 1.2345) ** 2, GRID, np.array([0, -1e-3, 1e-6]), resolution=1e-14)
     assert [list(row[~np.isnan(row)]) for row in found] == [
         [pytest.approx(1.2345)],
         [],

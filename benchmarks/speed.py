@@ -1,0 +1,100 @@
+"""`speed.py [TEXT]`: times each command beside a peer, as whole processes in turn, and prints a Markdown table.
+
+With TEXT, only the jobs whose name contains it. Each figure is the median of up to seven runs after a first one.
+"""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+SIZES = (100, 100_000, 1_000_000)
+LARGE = (10_000_000,)
+BUDGET_SECONDS = 5
+PLAIN = "aicfit select {curve}"
+
+# The job's name, the kind of data, their sizes, aicfit's command, and the peers'. {kind} stands for a file of it.
+JOBS = [
+    ("select", "curve", SIZES + LARGE, PLAIN, "peer pandas_loop {data}", "peer polars_qr {data}"),
+    ("select --plot", "curve", SIZES, PLAIN + " --plot {data}.png", "peer pandas_matplotlib {data} {data}.png"),
+    ("select --by", "groups", (10_000, 1_000_000, *LARGE), "aicfit select {data} --by unit --format csv", "peer pandas_groupby {data}"),
+    ("select --by, 3 groups", "3-groups", LARGE, "aicfit select {data} --by unit", "peer pandas_groupby {data}"),
+    ("select --by, uneven", "uneven-groups", LARGE, "aicfit select {data} --by unit --format csv", "peer pandas_groupby {data}"),
+    ("variables", "20-predictors", SIZES, "aicfit variables {data}", "peer polars_nested_qr {data}"),
+    ("variables --search all, 20", "20-predictors", SIZES, "aicfit variables {data} --search all", "leaps {data}"),
+    ("variables --search all, 40", "40-predictors", (1000,), "aicfit variables {data} --search all", "leaps {data}"),
+    ("variables --search all, 40 noise", "40-noise", (1000,), "aicfit variables {data} --search all", "leaps {data}"),
+    ("variables --search all, 40 weak", "40-weak", (1000,), "aicfit variables {data} --search all", "leaps {data}"),
+    ("check", "curve", SIZES, "aicfit check {data} --at-most 1 --tolerance 1e9", "peer statsmodels_f_tests {data}"),
+    ("predict", "curve", SIZES, "aicfit predict {model} {data} --format csv", "peer statsmodels_predict {training} {data}"),
+    ("invert", "unknowns", SIZES[:2], "aicfit invert {model} {data} --format csv", "peer numpy_roots {training} {data}"),
+    ("simulate degree", None, (1000, 10_000, 100_000), "aicfit simulate degree --trials {rows}", "peer numpy_degree_loop {rows}"),
+    ("simulate risk", None, (1000, 10_000), "aicfit simulate risk --trials {rows}", "peer numpy_risk_loop {rows}"),
+    *((f"reading: {kind}", kind, LARGE, "aicfit select {data}", PLAIN) for kind in ("decimal-commas", "missing", "timestamps", "aligned", "quoted", "parquet")),
+    ("reading: 50 unused columns", "wide", SIZES[2:], "aicfit select {data}", PLAIN),
+    ("reading: pipe", "curve", LARGE, "cat {data} | aicfit select", PLAIN),
+    ("reading: pipe, the rows 10 times", "curve", LARGE, "(cat {data}" + "; tail -n +2 {data}" * 9 + ") | aicfit select", "cat {data} | aicfit select"),
+    ("reading: 1,000 files", "1000-files", SIZES[1:], "aicfit select {data}/*", PLAIN),
+    ("reading: --weights", "weights", LARGE, "aicfit select {data} --weights w", "aicfit select {data}"),
+]  # fmt: skip
+
+
+def run(command: str) -> tuple[float, float]:
+    """Seconds, and the peak MB of the largest process."""
+    programs = {"peer": f"{sys.executable} {HERE}/peers.py", "leaps": f"Rscript {HERE}/leaps.R"}
+    first, _, rest = command.partition(" ")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    started = time.perf_counter()
+    process = subprocess.Popen(f"{programs.get(first, first)} {rest}", shell=True, env=environment, **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {command}")
+    return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def main(wanted: str, folder: Path) -> None:
+    @cache
+    def file(kind: str, rows: int) -> Path:
+        path = folder / f"{kind}-{rows}.{'parquet' if kind == 'parquet' else 'csv'}"
+        subprocess.run([sys.executable, HERE / "datasets.py", kind, str(rows), path], check=True)
+        return path
+
+    names = {"training": file("curve", 500), "model": folder / "model.json"}
+    run("aicfit select {training} --min-degree 3 -k 3 --save {model}".format(**names))
+    print("| Job | Size | Seconds | MB | Beside | Its seconds | Times as fast |\n|---|--:|--:|--:|---|--:|--:|")
+    for name, kind, sizes, ours, *peers in (job for job in JOBS if wanted in job[0]):
+        peers = [peer for peer in peers if shutil.which("Rscript") or not peer.startswith("leaps")]
+        for rows in sizes:
+            files = {
+                "data": kind and file(kind, rows),
+                "curve": "{curve}" in "".join([ours, *peers]) and file("curve", rows),
+            }
+            commands = [command.format(rows=rows, **names, **files) for command in (ours, *peers)]
+            first = [run(command) for command in commands]
+            repeats = min(7, int(BUDGET_SECONDS / min(seconds for seconds, _ in first[1:] or first)))
+            rounds = [[run(command) for command in commands] for _ in range(repeats)] or [first]
+            own, *theirs = (statistics.median(seconds for seconds, _ in runs) for runs in zip(*rounds, strict=True))
+            cells = f"| {name} | {rows:,} | {own:.2f} | {max(each[0][1] for each in rounds):.0f} |"
+            for peer, seconds in zip(peers, theirs, strict=True):
+                label = (
+                    peer.split()[1].replace("_", " ")
+                    if peer.startswith("peer")
+                    else "R leaps"
+                    if "leaps" in peer
+                    else "the plain run"
+                )
+                print(f"{cells} {label} | {seconds:.2f} | {seconds / own:.3g} |", flush=True)
+            if not peers:
+                print(f"{cells} (R is not installed) | | |", flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(" ".join(sys.argv[1:]), Path(scratch))
