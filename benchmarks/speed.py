@@ -17,32 +17,39 @@ HERE = Path(__file__).resolve().parent
 SIZES = (100, 100_000, 1_000_000)
 LARGE = (10_000_000,)
 BUDGET_SECONDS = 5
-PLAIN = "aicfit select {curve}"
+PLAIN, PIPED = "aicfit select {curve}", "cat {data} | aicfit select"
+TENFOLD = "(cat {data}" + "; tail -n +2 {data}" * 9 + ") | aicfit select"
+GROUPED = "aicfit select {data} --by unit --format csv", "peer pandas_groupby {data}"
+SEARCH = "aicfit variables {data} --search all", "leaps {data}"
+PREDICT = "aicfit predict {model} {data} --format csv", "peer statsmodels_predict {training} {data}"
+INVERT = "aicfit invert {model} {data} --format csv", "peer numpy_roots {training} {data}"
+FORMS = ("decimal-commas", "missing", "timestamps", "aligned", "quoted", "parquet")
+TRIALS = (1000, 10_000)
 
-# The job's name, the kind of data, their sizes, aicfit's command, and the peers'. {kind} stands for a file of it.
+# The job's name, its kind of data, their sizes, aicfit's command, and the peers'. {curve} is the clean file.
 JOBS = [
     ("select", "curve", SIZES + LARGE, PLAIN, "peer pandas_loop {data}", "peer polars_qr {data}"),
     ("select --plot", "curve", SIZES, PLAIN + " --plot {data}.png", "peer pandas_matplotlib {data} {data}.png"),
-    ("select --by", "groups", (10_000, 1_000_000, *LARGE), "aicfit select {data} --by unit --format csv", "peer pandas_groupby {data}"),
-    ("select --by, 3 groups", "3-groups", LARGE, "aicfit select {data} --by unit", "peer pandas_groupby {data}"),
-    ("select --by, uneven", "uneven-groups", LARGE, "aicfit select {data} --by unit --format csv", "peer pandas_groupby {data}"),
-    ("variables", "20-predictors", SIZES, "aicfit variables {data}", "peer polars_nested_qr {data}"),
-    ("variables --search all, 20", "20-predictors", SIZES, "aicfit variables {data} --search all", "leaps {data}"),
-    ("variables --search all, 40", "40-predictors", (1000,), "aicfit variables {data} --search all", "leaps {data}"),
-    ("variables --search all, 40 noise", "40-noise", (1000,), "aicfit variables {data} --search all", "leaps {data}"),
-    ("variables --search all, 40 weak", "40-weak", (1000,), "aicfit variables {data} --search all", "leaps {data}"),
+    ("select --by, 100 rows each", "groups", (10_000, 1_000_000, *LARGE), *GROUPED),
+    ("select --by, 3 groups", "3-groups", LARGE, *GROUPED),
+    ("select --by, 100,000 uneven", "uneven-groups", LARGE, *GROUPED),
+    ("variables, 20", "20-predictors", SIZES, "aicfit variables {data}", "peer polars_nested_qr {data}"),
+    ("variables --search all, 20", "20-predictors", SIZES, *SEARCH),
+    ("variables --search all, 40", "40-predictors", (1000,), *SEARCH),
+    ("variables --search all, 40 of noise", "40-noise", (1000,), *SEARCH),
+    ("variables --search all, 40 weak", "40-weak", (1000,), *SEARCH),
     ("check", "curve", SIZES, "aicfit check {data} --at-most 1 --tolerance 1e9", "peer statsmodels_f_tests {data}"),
-    ("predict", "curve", SIZES, "aicfit predict {model} {data} --format csv", "peer statsmodels_predict {training} {data}"),
-    ("invert", "unknowns", SIZES[:2], "aicfit invert {model} {data} --format csv", "peer numpy_roots {training} {data}"),
-    ("simulate degree", None, (1000, 10_000, 100_000), "aicfit simulate degree --trials {rows}", "peer numpy_degree_loop {rows}"),
-    ("simulate risk", None, (1000, 10_000), "aicfit simulate risk --trials {rows}", "peer numpy_risk_loop {rows}"),
-    *((f"reading: {kind}", kind, LARGE, "aicfit select {data}", PLAIN) for kind in ("decimal-commas", "missing", "timestamps", "aligned", "quoted", "parquet")),
+    ("predict", "curve", SIZES, *PREDICT),
+    ("invert", "unknowns", SIZES[:2], *INVERT),
+    ("simulate degree", None, TRIALS, "aicfit simulate degree --trials {rows}", "peer numpy_degree_loop {rows}"),
+    ("simulate risk", None, TRIALS, "aicfit simulate risk --trials {rows}", "peer numpy_risk_loop {rows}"),
+    *((f"reading: {kind}", kind, LARGE, "aicfit select {data}", PLAIN) for kind in FORMS),
     ("reading: 50 unused columns", "wide", SIZES[2:], "aicfit select {data}", PLAIN),
-    ("reading: pipe", "curve", LARGE, "cat {data} | aicfit select", PLAIN),
-    ("reading: pipe, the rows 10 times", "curve", LARGE, "(cat {data}" + "; tail -n +2 {data}" * 9 + ") | aicfit select", "cat {data} | aicfit select"),
+    ("reading: pipe", "curve", LARGE, PIPED, PLAIN),
+    ("reading: pipe, the rows 10 times", "curve", LARGE, TENFOLD, PIPED),
     ("reading: 1,000 files", "1000-files", SIZES[1:], "aicfit select {data}/*", PLAIN),
     ("reading: --weights", "weights", LARGE, "aicfit select {data} --weights w", "aicfit select {data}"),
-]  # fmt: skip
+]
 
 
 def run(command: str) -> tuple[float, float]:

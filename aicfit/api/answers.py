@@ -1,6 +1,7 @@
 """The answers of `predict` and `invert`, joined to the rows that they answer: as a stream or as a frame."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -30,9 +31,7 @@ class Answers(NamedTuple):
 
         rows, blocks = zip(*self._blocks(), strict=True)
         columns = zip(*blocks, strict=True)
-        frame = pd.DataFrame(
-            {parts[0][0]: np.concatenate([part[1] for part in parts]) for parts in columns}, copy=False
-        )
+        frame = pd.DataFrame({parts[0][0]: _joined([part[1] for part in parts]) for parts in columns}, copy=False)
         if isinstance(asked := self.questions.at, pd.DataFrame):
             kept = asked.iloc[np.concatenate(rows)].drop(columns=self.questions.repeated, errors="ignore")
             kept.columns = pd.Index(_free_names(list(kept), list(frame)))
@@ -82,6 +81,11 @@ def dates_of(model: Model, days: Floats) -> list[str]:
     valid = abs(microseconds) < 2e17
     moments = np.where(valid, np.round(microseconds / step), 0).astype(f"datetime64[{unit}]").astype(str)
     return list(np.where(valid, moments, "").tolist())
+
+
+def _joined(parts: list[Any]) -> Any:
+    """Text stays in lists: an array would pad every cell to the longest."""
+    return list(chain(*parts)) if isinstance(parts[0], list) else np.concatenate(parts)
 
 
 def _free_names(names: list[Any], taken: list[Any]) -> list[Any]:

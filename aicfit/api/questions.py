@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import product
 from typing import Literal, NamedTuple, TypeAlias, Unpack
 
 import numpy as np
@@ -120,11 +121,13 @@ class Questions:
         unusable = ~(abs(values) < MAX_VALUE) if given.dtype.kind == "U" else abs(values) >= MAX_VALUE
         require(not unusable.any(), "--at takes finite numbers.")
         keys = list(self.model.keys) if self.group is None else [self.group]
-        entries, total = self._entries(keys), len(keys) * len(values)
-        for start in range(0, max(total, 1), BATCH_ROWS):
-            which, at = np.divmod(np.arange(start, min(start + BATCH_ROWS, total)), max(len(values), 1))
-            kept = [("group", [keys[each] for each in which.tolist()])] if self.model.by else []
-            yield Batch(values[at], None, entries[which], self._variance(len(at)), kept)
+        entries = self._entries(keys)
+        groups = max(BATCH_ROWS // max(len(values), 1), 1)
+        for first, start in product(range(0, len(keys), groups), range(0, max(len(values), 1), BATCH_ROWS)):
+            some, asked = entries[first : first + groups], values[start : start + BATCH_ROWS]
+            kept = [("group", [key for key in keys[first : first + groups] for _ in asked])] if self.model.by else []
+            given = np.tile(asked, len(some))
+            yield Batch(given, None, some.repeat(len(asked)), self._variance(len(given)), kept)
 
     def _of_table(self, source: Source) -> Iterator[Batch]:
         model = self.model

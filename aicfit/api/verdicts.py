@@ -61,23 +61,24 @@ class Judge:
         self._add("at-least", rejected, say, test.tests > 0, lambda at: self._why(at, degree))
 
     def baseline(self, old: Model) -> None:
-        from aicfit.stats.gates import chow_test, largest_gap
+        from aicfit.stats.gates import drift_test, largest_gap
 
         entries = old.entries_of(self.found.keys)
         self.degree, self.whose = np.where(entries < 0, -1, old.fits.degree[entries]), "baseline"
         testable = (self.degree >= 0) & (self.fits.data.n > 0)
-        limit, p, gap = self.alpha / self.groups, np.ones(self.groups), np.zeros(self.groups)
+        p, limit, gap = np.ones((3, self.groups))
         if testable.any():
             before = fit_degrees(take(old.fits.data, entries[testable]), old.fits.rules)
             after, degree = fit_degrees(take(self.fits.data, testable), self.fits.rules), self.degree[testable]
-            p[testable], gap[testable] = (
-                chow_test(before, after, degree),
-                largest_gap(before.fitted, degree, after.fitted, degree),
-            )
+            p[testable], limit[testable] = drift_test(before, after, degree, self.alpha / self.groups)
+            gap[testable] = largest_gap(before.fitted, degree, after.fitted, degree)
 
         def say(at: int) -> str:
-            expected, evidence = f"expected the baseline's curve of degree {self.degree[at]}", _evidence(p[at], limit)
-            if p[at] >= limit:
+            expected, evidence = (
+                f"expected the baseline's curve of degree {self.degree[at]}",
+                _evidence(p[at], limit[at]),
+            )
+            if p[at] >= limit[at]:
                 return f"{expected}; no clear drift ({evidence}), and the curves differ by up to {gap[at]:.3g}"
             return f"{expected}; it has drifted ({evidence}){self._gap(gap[at])}"
 

@@ -9,7 +9,7 @@ from aicfit.errors import Notice
 from aicfit.options import Reading
 from aicfit.stats.linear import Floats, Integers
 
-PIECE_CELLS = 600_000  # for sources that come in rows and not in bytes
+PIECE_CELLS = 900_000  # for sources that come in rows and not in bytes
 TYPED_HEAD_ROWS = 20_000
 
 

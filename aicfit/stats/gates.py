@@ -34,11 +34,28 @@ def against_higher(fits: Fits, degree: int) -> Rejection:
     return Rejection(p.min(1), against, higher.sum(1), np.where(best < 0, against, best))
 
 
-def chow_test(old: Fits, new: Fits, degree: Integers) -> Floats:
-    """p for one curve of this degree through the old and the new rows, against a curve for each."""
+def drift_test(old: Fits, new: Fits, degree: Integers, alpha: float) -> tuple[Floats, Floats]:
+    """Chow's p at the saved degree, and the limit below which it shows drift.
+
+    The saved degree was chosen on the old rows, often for a term that is there by chance and that new rows then lack.
+    Ignoring that more than doubles the false alarms. So unless the lowest degree that the old rows allow shows the
+    drift too, the limit is stricter. Its divisor is set by simulation: see benchmarks/false_alarms.py.
+    """
+    degrees, known = np.arange(old.rss.shape[1]), old.rules.scoring.known_noise
+    strict = alpha / (old.top - old.rules.min_degree + 1) ** 2
+    saved = old.rss_at(degree)[:, None], degree[:, None] - degrees, old.residual_df(degree)[:, None]
+    allowed = (nested_test(old.rss, *saved, known)[1] >= strict[:, None]) | (degrees >= degree[:, None])
+    lowest = (allowed & (degrees >= max(old.rules.min_degree, not old.rules.intercept))).argmax(1)
     highest = int(degree.max())
-    rules = old.rules._replace(min_degree=0, max_degree=highest)
-    shared = fit_degrees(merge(truncate(old.data, highest), truncate(new.data, highest)), rules)
+    both = merge(truncate(old.data, highest), truncate(new.data, highest))
+    shared = fit_degrees(both, old.rules._replace(min_degree=0, max_degree=highest))
+    p, confirmed = _chow_test(old, new, shared, degree), _chow_test(old, new, shared, lowest) < alpha
+    return p, np.where(confirmed | (p >= alpha), alpha, strict)
+
+
+def _chow_test(old: Fits, new: Fits, shared: Fits, degree: Integers) -> Floats:
+    """p for one curve of this degree through the old and the new rows, against a curve for each."""
+    rules = old.rules
     coefficients = degree + rules.intercept
     # Too few new rows to fit: each is then its own parameter, which is the predictive form of the test.
     predictive = new.data.n <= coefficients

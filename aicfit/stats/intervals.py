@@ -20,7 +20,7 @@ class Band(NamedTuple):
 
 
 class Bands:
-    """Bands for each entry of `fits`. An entry that has no fit gives NaN."""
+    """Bands for each entry of `fits`. An entry that has no fit gives nothing of use."""
 
     def __init__(self, fits: Fits, level: float, average: bool = False) -> None:
         self.fits = fits
@@ -28,7 +28,6 @@ class Bands:
         tried = np.flatnonzero(weights.any(0) & average)
         degrees = [np.where(weights[:, degree] > 0, degree, -1) for degree in tried] or [fits.degree]
         self.shares = weights[:, tried].T if len(tried) else np.ones((1, len(weights)))
-        self.shares[:, fits.degree < 0] = np.nan
         self.curves = [curves_of(fits.fitted, degree) for degree in degrees]
         self.variances = np.array([quality_at(fits, degree).noise_sd ** 2 for degree in degrees])
         df = (self.shares * [fits.residual_df(degree) for degree in degrees]).sum(0)
@@ -39,10 +38,13 @@ class Bands:
         """x is (entry, points). `new_variance` is a new reading's, relative to a row of weight 1."""
         curves: list[Curves] = [take(curve, entries) for curve in self.curves]
         shares, variances = self.shares[:, entries, None], self.variances[:, entries, None]
-        values = np.array([curve.at(x) for curve in curves])
-        mean = (shares * values).sum(0)
-        # The candidates' disagreement adds to each one's own variance (Burnham and Anderson's unconditional variance).
-        spread = (shares * (variances * [curve.variance_at(x) for curve in curves] + (values - mean) ** 2)).sum(0)
+        values = [curve.at(x) for curve in curves]
+        spreads = [variance * curve.variance_at(x) for variance, curve in zip(variances, curves, strict=True)]
+        mean, spread = values[0], spreads[0]
+        if len(curves) > 1:
+            # The candidates' disagreement adds to their own variances: Burnham and Anderson's unconditional variance.
+            mean = (shares * values).sum(0)
+            spread = (shares * (spreads + (values - mean) ** 2)).sum(0)
         noise = (shares * variances).sum(0) * new_variance
         reach = self.multiplier[entries, None]
         return Band(mean, reach * np.sqrt(spread), reach * np.sqrt(spread + noise))

@@ -1,13 +1,14 @@
 """The mergeable summary of a regression: the triangular factor of [1, predictors, y], shifted by their means."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from aicfit.stats.linear import Floats, Integers, counts_and_log_weight, triangle
 
-SLICE_CELLS = 32_768  # keeps a slice in the processor's cache
+SLICE_CELLS = 131_072  # keeps a slice in the processor's cache
+WELL_CONDITIONED = 1e-3  # the least eigenvalue of the columns' correlations at which Cholesky keeps 12 digits
 
 
 class Factor(NamedTuple):
@@ -28,16 +29,25 @@ class Factor(NamedTuple):
 def summarise(columns: Sequence[Floats], root_weight: Floats | None) -> Factor:
     """`columns` are the predictors and then y, each of shape (batch, rows)."""
     (batch, n), width = columns[0].shape, len(columns) + 1
-    step = min(n, max(SLICE_CELLS // width, 8 * width))
-    design = np.zeros((batch, width, -(-n // step) * step))  # rows of zeros fill the last slice
-    design[:, 0, :n] = 1
-    shift = np.stack([column.mean(1) for column in columns], 1)
-    for j, column in enumerate(columns):
-        np.subtract(column, shift[:, j, None], out=design[:, j + 1, :n])
-    if root_weight is not None:
-        design[..., :n] *= root_weight[:, None]
-    upper = triangle(design.reshape(batch, width, -1, step).transpose(0, 2, 3, 1)).reshape(batch, -1, width)
-    return Factor(*counts_and_log_weight(columns[0], root_weight), shift, triangle(upper) if n > step else upper)
+    step, shift = max(SLICE_CELLS // width, 8 * width), np.stack([column.mean(1) for column in columns], 1)
+
+    def slices() -> Iterator[Floats]:
+        for start in range(0, n, step):
+            rows, design = slice(start, start + step), np.empty((batch, width, min(step, n - start)))
+            design[:, 0] = 1
+            for j, column in enumerate(columns):
+                np.subtract(column[:, rows], shift[:, j, None], out=design[:, j + 1])
+            if root_weight is not None:
+                design *= root_weight[:, None, rows]
+            yield design
+
+    gram = np.asarray(sum(design @ design.mT for design in slices()))
+    sizes = np.sqrt(gram.diagonal(0, 1, 2))[..., None]
+    if n > width and sizes.all() and np.linalg.eigvalsh(gram / sizes / sizes.mT).min() > WELL_CONDITIONED:
+        upper = np.linalg.cholesky(gram, upper=True)
+    else:  # QR is ten times slower, and right on any data
+        upper = triangle(np.concatenate([triangle(design.mT) for design in slices()], 1))
+    return Factor(*counts_and_log_weight(columns[0], root_weight), shift, upper)
 
 
 def merge(first: Factor, second: Factor) -> Factor:

@@ -5,7 +5,7 @@ from reference import wls
 from scipy import stats
 
 import aicfit
-from aicfit.stats.gates import against_higher, chow_test
+from aicfit.stats.gates import against_higher, drift_test
 
 
 def flips_at(p, **options):
@@ -48,16 +48,12 @@ def test_baseline_is_chows_test(curve, new_rows, intercept):
 
 @pytest.mark.parametrize("n", [4, 10, 60])
 def test_false_alarms_are_at_most_alpha(random, n):
-    trials, alpha = 4000, 0.05
+    trials, alpha = 20_000, 0.02
     x, keys = np.tile(np.arange(n), trials), np.arange(trials).repeat(n)
-    old, new = (2 * x + random.normal(size=len(x)) for _ in range(2))
-    baseline = aicfit.select(x, old, by=keys)
-    fresh = aicfit.select(x, new, by=keys).model.fits
-    test = against_higher(fresh, 1)
-    assert 0.01 < (test.p < alpha / test.tests).mean() < alpha + 0.01
-    assert (chow_test(baseline.model.fits, fresh, np.ones(trials, int)) < alpha).mean() == pytest.approx(
-        alpha, abs=0.012
-    )
+    old, new = (aicfit.select(x, 2 * x + random.normal(size=len(x)), by=keys).model.fits for _ in range(2))
+    test, (p, limit) = against_higher(new, 1), drift_test(old, new, old.degree, alpha)
+    for alarms in (test.p < alpha / test.tests, p < limit):
+        assert alpha / 3 < alarms.mean() < alpha + 3 * np.sqrt(alpha / trials)
 
 
 def test_tolerance_is_the_largest_gap_between_the_curves(curve):

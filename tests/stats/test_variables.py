@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from reference import exact_rss
 
 from aicfit.stats import regression, subsets
 from aicfit.stats.criteria import Scoring
@@ -52,6 +53,15 @@ def test_search_equals_brute_force(monkeypatch, seed, n, common, strength, crite
     every = [list(terms) for size in range(min(n - 4, 9) + 1) for terms in combinations(range(9), size)]
     found = search(design_of(factor_of(table), True), range(9), Scoring(known_noise=known), criterion, top, id)
     assert found == sorted(every, key=cost)[:top]
+
+
+@pytest.mark.parametrize("noise", [1, 0.03, 1e-4, 1e-8])
+def test_close_fits_keep_their_digits(random, monkeypatch, noise):
+    monkeypatch.setattr(regression, "SLICE_CELLS", 50)
+    x = np.arange(100.0) - 50
+    y = x / 30 + noise * random.normal(size=100)
+    found = regress(design_of(factor_of(np.column_stack([x, x**2, y])), True), [0, 1]).rss
+    assert found == pytest.approx(exact_rss(x, y, range(3)), rel=1e-12 / min(1, 1e3 * noise), abs=0)
 
 
 def test_dependence_is_found_through_the_rounding_of_large_offsets(random):
