@@ -21,10 +21,10 @@ def fold_on_cluster(sources: Sequence[Source], job: Job, progress: Progress | No
     files = [source for source in sources if isinstance(source, File) and source.path != STDIN]
     require(len(files) == len(sources), "--scheduler needs files that its workers can read.", "Give their paths.")
     with open_table(files[0], job.reading, job.wanted.expected) as table:
-        plan = make_plan(table, job)
+        table.notices.clear()  # a worker reads this file's layout again, but the columns are chosen only here
+        plan, notices = make_plan(table, job), table.notices
     shares = [share for file in files for share in _shares(file, job)]
     tally = Tally(plan.method)
-    notices = [notice for notice in table.notices if notice.code == "columns_left_out"]
     with _client(scheduler) as client:
         futures = [client.submit(_fold_share, share, plan, pure=False) for share in shares][::-1]
         while futures:

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn, TypeAlias
 
+from aicfit.data.dates import CLOCK
 from aicfit.data.layout import Expected
 from aicfit.data.table import Column, Field, Table
 from aicfit.errors import AicfitError, listed, quoted
@@ -65,6 +66,8 @@ def assign_roles(table: Table, wanted: Wanted) -> Roles:
         if column.kind == "date":
             hint = "Dates can only be the x of a polynomial."
             raise AicfitError(f"Column {quoted(column.label)} holds dates.", hint, table.name)
+    if dated and (clock := next((it for it in free if it.cells and re.fullmatch(CLOCK, it.cells[0].strip())), None)):
+        table.note("time_not_used", f"x is {quoted(x[0].label)} alone. To use {quoted(clock.label)} too, join them.")
     x_fields = tuple(Field(column, "date" if dated else "number") for column in x)
     return Roles(x_fields, Field(y, "number"), noise and Field(noise, "number"), by, table.has_header)
 
