@@ -6,53 +6,46 @@ The true curve is a line at evenly spaced x from 1 to 10. Each trial's baseline 
 import numpy as np
 from scipy.signal import lfilter
 
-import aicfit
+from aicfit.stats.degrees import Fits, Rules, fit_degrees
+from aicfit.stats.gates import against_higher, drift_test
+from aicfit.stats.polynomial import summarise
 
-ALPHA = 0.005
+ALPHA, BATCH = 0.005, 10_000
 RANDOM = np.random.default_rng(1)
 NOISES = {
-    "independent": lambda x, shape: RANDOM.normal(size=shape),
-    "proportional to x": lambda x, shape: x * RANDOM.normal(size=shape),
-    "correlated (0.5)": lambda x, shape: lfilter([1], [1, -0.5], RANDOM.normal(size=shape)),
+    "independent": lambda x: RANDOM.normal(size=x.shape),
+    "proportional to x": lambda x: x * RANDOM.normal(size=x.shape),
+    "correlated (0.5)": lambda x: lfilter([1], [1, -0.5], RANDOM.normal(size=x.shape)),
 }
 
 
-def failures(n: int, groups: int, noise: str, alpha: float, fault: float = 0, **options: str) -> np.ndarray:
-    """(check, group). The fault is a bend for --at-most and a shift for --baseline, of this many σ."""
-    x, keys = np.linspace(1, 10, n), np.arange(groups).repeat(n)
+def failures(n: int, alpha: float, noise: str, fault: float, weighted: bool) -> list[np.ndarray]:
+    """For each check, which data sets fail. The fault is a bend for --at-most and a shift for --baseline, in σ."""
+    x = np.tile(np.linspace(1, 10, n), (BATCH, 1))
 
-    def draw(change: np.ndarray | float = 0) -> tuple[np.ndarray, np.ndarray]:
-        return np.tile(x, groups), (2 * x + change + NOISES[noise](x, (groups, n))).ravel()
+    def fits(change: np.ndarray | float) -> Fits:
+        y = 2 * x + change + NOISES[noise](x)
+        return fit_degrees(summarise(x, y, 1 / x, 10) if weighted else summarise(x[:1], y, None, 10), Rules())
 
-    baseline = aicfit.select(*draw(), by=keys, keep_sample=False, **options)
-    gates = (
-        aicfit.check(*draw(fault * ((x - 5.5) / 4.5) ** 2), by=keys, at_most=1, alpha=alpha, **options),
-        aicfit.check(*draw(fault), by=keys, baseline=baseline, alpha=alpha, **options),
-    )
-    return np.array([[not check.passed for check in gate.checks] for gate in gates])
+    old, shifted = fits(0), fits(fault)
+    test = against_higher(fits(fault * ((x - 5.5) / 4.5) ** 2) if fault else shifted, 1)
+    return [test.p < test.limit(alpha), np.less(*drift_test(old, shifted, old.degree, alpha))]
 
 
-def single(n: int, noise: str = "independent", batches: int = 1000, **options: str | float) -> np.ndarray:
-    """A run divides alpha among its groups, so 100 groups at 100 times alpha are 100 separate trials."""
-    return np.mean([failures(n, 100, noise, 100 * ALPHA, **options).mean(1) for _ in range(batches)], 0)
-
-
-def row(case: str, n: int, rates: np.ndarray) -> None:
-    print(f"| {case} | {n:,} | {rates[0]:.2%} | {rates[1]:.2%} |", flush=True)
+def row(case: str, n: int, runs: int, groups: int = 1, noise: str = "independent", fault: float = 0) -> None:
+    batches = (failures(n, ALPHA / groups, noise, fault, "--weights" in case) for _ in range(runs * groups // BATCH))
+    rates = np.hstack([np.reshape(batch, (2, -1, groups)).any(2) for batch in batches]).mean(1)
+    print(f"| {case} | {n} | {runs:,} | {rates[0]:.2%} | {rates[1]:.2%} |", flush=True)
 
 
 if __name__ == "__main__":
-    print("| Data | Rows | `--at-most 1` fails | `--baseline` fails |\n|---|--:|--:|--:|")
+    print("| Data | Rows | Runs | `--at-most 1` fails | `--baseline` fails |\n|---|--:|--:|--:|--:|")
     for n in (4, 5, 6, 7, 8, 12, 20, 40, 100):
-        row("Good", n, single(n))
+        row("Good", n, 200_000)
     for n in (4, 7, 20, 100):
-        row(
-            "Good, 1,000 groups a run",
-            n,
-            np.mean([failures(n, 1000, "independent", ALPHA).any(1) for _ in range(1000)], 0),
-        )
+        row("Good, 1,000 groups a run", n, 2_000, groups=1000)
     for n, fault in ((20, 1), (20, 3), (100, 1), (100, 3)):
-        row(f"Bent or shifted by {fault}σ", n, single(n, batches=100, fault=fault))
+        row(f"Bent or shifted by {fault}σ", n, 20_000, fault=fault)
     for noise in list(NOISES)[1:]:
-        row(f"Good, noise {noise}", 100, single(100, noise, batches=200))
-    row("Good, noise proportional to x, `--weights 1/x^2`", 100, single(100, "proportional to x", weights="1/x^2"))
+        row(f"Good, noise {noise}", 100, 20_000, noise=noise)
+    row("Good, noise proportional to x, `--weights 1/x^2`", 100, 200_000, noise="proportional to x")

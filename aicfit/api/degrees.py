@@ -41,6 +41,10 @@ def why_unfit(fits: Fits, entry: int, degree: int, dropped: int) -> AicfitError:
     if fits.top[entry] < degree:
         reason = "would merely pass through every distinct x" if fits.left_out[entry] else "is above the limit"
         return AicfitError(f"Degree {degree} {reason}.", fewer)
+    return undefined_aicc(n)
+
+
+def undefined_aicc(n: int) -> AicfitError:
     return AicfitError(f"AICc is undefined on {counted(n, 'row')}.", "Add data, or give --criterion aic.")
 
 

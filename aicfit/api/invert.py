@@ -67,5 +67,5 @@ def solutions(questions: Questions, level: float, replicates: int) -> Answers:
         extrapolated = outside(x, data.low[entries], data.high[entries]) > 0
         return rows, [("y", batch.given[rows]), *positions, *dates, ("extrapolated", extrapolated)]
 
-    heading = f"x is {model.x}, read back from y, {model.y}, with {100 * level:g}% intervals"
+    heading = f"{model.x} read back from {model.y}, with {100 * level:g}% intervals"
     return Answers(questions, answer, "solutions", heading)

@@ -62,5 +62,5 @@ def predictions(questions: Questions, level: float, average: bool) -> Answers:
         ]
         return None, columns if batch.observed is None else [*columns, ("residual", batch.observed - y)]
 
-    subject = f"y is {model.y}, predicted from x, {model.x}" + ", by the average of all degrees" * average
+    subject = f"{model.y} predicted from {model.x}" + ", by the average of all degrees" * average
     return Answers(questions, answer, "predictions", f"{subject}, with {100 * level:g}% intervals")

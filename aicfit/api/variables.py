@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from aicfit.api.dataset import Data, Dataset, Values, is_name, request_for, summarise
-from aicfit.api.degrees import scoring_of
+from aicfit.api.degrees import scoring_of, undefined_aicc
 from aicfit.api.results import Compared, candidates_of
 from aicfit.errors import AicfitError, Notice, counted, listed, quoted
 from aicfit.options import (
@@ -65,7 +65,8 @@ def variables(
     if data is None and not isinstance(x, list | tuple):
         data, x = x, None
     most = MAX_SEARCHED_PREDICTORS if search == "all" else MAX_PREDICTORS
-    names = [] if x is None else [x] if is_name(x) else list(x)
+    is_one = is_name(x) or getattr(x, "dtype", np.dtype(object)).kind in "fiu"
+    names = [] if x is None else [x] if is_one else list(x)
     request = request_for("variables", data, names, y, sigma, weights, None, reading, most)
     require(request.noise.kind not in ("1/x", "1/x^2"), "1/x weights need a single x.", "Give a column of weights.")
     scoring = scoring_of(criterion, request.noise.known, count_variance)
@@ -95,7 +96,8 @@ def variables(
     scores, best = score(
         rss[None], sizes, (exact & ~np.isnan(rss))[None], summary.n, summary.log_weight, scoring, deciding
     )
-    require(best[0] >= 0, f"AICc is undefined on {counted(n, 'row')}.", "Add data, or give --criterion aic.")
+    if best[0] < 0:
+        raise undefined_aicc(n)
     labels = [(min(len(terms), 1), tuple(map(found.x.__getitem__, terms))) for terms in models]
     chosen = _chosen(design, models[best[0]], labels[best[0]], bool(exact[best[0]]), scoring.known_noise)
     return VariableSelection(
@@ -144,7 +146,8 @@ def _best_subsets(
             progress(f"Searching by {CRITERIA[criterion].upper()}: {examined:,} branches", None)
 
     subsets = search_subsets(design, predictors, scoring, criterion, top, report)
-    require(bool(subsets), f"AICc is undefined on {counted(design.n, 'row')}.", "Add data, or give --criterion aic.")
+    if not subsets:
+        raise undefined_aicc(design.n)
     return subsets
 
 

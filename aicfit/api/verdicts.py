@@ -32,7 +32,7 @@ class Judge:
 
         fits, test = self.fits, against_higher(self.fits, degree)
         self.degree, self.whose = np.full(self.groups, degree), "asserted"
-        limit, testable = self.alpha / np.maximum(test.tests, 1) / self.groups, test.tests > 0
+        limit, testable = test.limit(self.alpha / self.groups), test.tests > 0
         rejected, gap = test.p < limit, np.zeros(self.groups)
         suspects = take(fits.fitted, rejected)
         gap[rejected] = largest_gap(suspects, self.degree[rejected], suspects, test.best[rejected])
@@ -49,7 +49,7 @@ class Judge:
         from aicfit.stats.gates import against_higher
 
         test = against_higher(self.fits, degree - 1)
-        limit = self.alpha / np.maximum(test.tests, 1)
+        limit = test.limit(self.alpha)
         rejected = test.p < limit
 
         def say(at: int) -> str:

@@ -161,4 +161,5 @@ def _complaint(cell: str, field: Field, style: Style) -> tuple[str, str]:
             f"{quoted(cell)} is not a number.",
             f"Write it like -1234{style.decimal}5, with nothing else in the cell.",
         )
-    return f"{quoted(cell)} is not a number.", f"Correct the cell, or give --na {quoted(cell)} if it means missing."
+    below = ", or --skip-rows if the table starts further down" * cell[:1].isalpha()
+    return f"{quoted(cell)} is not a number.", f"Correct it, or give --na {quoted(cell)} if it means missing{below}."

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from aicfit.data.dialect import SPACES, WIDE_SPACES, Dialect, Row
 from aicfit.data.shape import Shape
 
+_BRACKETED = r"\s*(?:[\[(].*[\])])?\s*"
 _UNIT = (
-    r"[\[(].*[\])]|\S*[/%°℃^²³Ω]\S*|[pnuµμmckMG]?(?:s|m|g|l|L|V|A|W|J|N|K|M|C|F|Pa|Hz|eV|mol|bar|[oO]hms?)"
-    r"|(?i:sec|min|hr?|d|yrs?|a\.?u\.?|pp[mb]|deg\w*|rad|rpm|dB|psi|mph|ft|in|lbs?|counts|cps|units?|usd|eur|-"
-    r"|(?:milli|micro|kilo|centi)?(?:second|minute|hour|day|met(?:er|re)|gram|volt|amp)s|celsius|kelvin|percent)"
+    rf"{_BRACKETED}|[^\s(]{{0,3}}[/%°℃^²³Ω]\S*|[pnuµμmckMG]?(?:s|m|g|l|L|V|A|W|J|N|K|M|C|F|Pa|Hz|eV|AU|mol|bar|[oO]hms?)"
+    r"|sec|min|hr?|d|yrs?|a\.?u\.?|pp[mb]|deg ?[CF]?|rad|rpm|dB|psi|mph|ft|in|lbs?|counts|cps|USD|EUR|-"
+    r"|(?:milli|micro|kilo|centi)?(?:second|minute|hour|day|degree|met(?:er|re)|gram|volt|amp)s|celsius|kelvin|percent"
 )
 
 
@@ -23,18 +25,22 @@ def find_header(
             nearest.append(Row(row.line, names))
         elif nearest or not (len(row.cells) == shape.width or is_units(row.cells)):
             break
-    if not nearest:
-        return _commented(first, lines, dialect, shape)
-    for row in nearest:
+    commented = _commented(first, lines, dialect, shape)
+    for row in [*nearest, *([commented] if commented else [])]:
         if wanted and {name.strip().lower() for name in row.cells} >= set(wanted):
             return row
     complete = [row for row in nearest if all(row.cells[at].strip() for at, _ in shape.kinds if at < len(row.cells))]
-    return next((row for row in complete if not is_units(row.cells)), (complete or nearest)[0])
+    for row, upper in pairwise(complete):
+        # Names such as t,V look like units too, so the row above them must be close and look like names.
+        close = upper.line + 1 == row.line or all(re.fullmatch(_BRACKETED, cell) for cell in row.cells)
+        if not (is_units(row.cells) and close and not shape.contents(upper.cells).values):
+            return row
+    return complete[-1] if complete else nearest[0] if nearest else commented
 
 
 def is_units(cells: Sequence[str]) -> bool:
     filled = [cell.strip() for cell in cells if cell.strip()]
-    return 2 * sum(bool(re.fullmatch(_UNIT, cell[:50])) for cell in filled) >= len(filled)
+    return not filled or 2 * sum(bool(re.fullmatch(_UNIT, cell[:50])) for cell in filled) > len(filled)
 
 
 def _names(row: Row, first: Row, lines: Sequence[bytes], dialect: Dialect, shape: Shape) -> list[str] | None:

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from aicfit.data.cells import Vocabulary
 from aicfit.data.dialect import SPACES, WIDE_SPACES, Dialect, Row
+from aicfit.data.footer import footer_start
 from aicfit.data.header import find_header, is_units
-from aicfit.data.shape import Shape, commonest_shape, first_row, footer_start
+from aicfit.data.shape import Shape, commonest_shape, first_row
 from aicfit.data.table import Column
 from aicfit.errors import AicfitError, counted
-from aicfit.options import Reading
+from aicfit.options import MAX_COLUMNS, Reading
 
 DELIMITERS = ("\t", ";", "|", ",", SPACES, WIDE_SPACES)  # the earlier wins a tie
 HEAD_ROWS, HEAD_BYTES = 200, 40_000
-_RULE = re.compile(rb"(?=.*[-=]{3})[-=+:|\s]+")  # a line drawn above or under the header
+_RULE = re.compile(rb"(?=.*[-=]{2})[-=+:|\s]+")  # a line drawn above or under the header
 
 
 class Expected(NamedTuple):
@@ -46,6 +47,7 @@ class _Attempt(NamedTuple):
 def infer_layout(block: bytes, name: str, reading: Reading, vocabulary: Vocabulary, expected: Expected) -> Layout:
     for reach in (1, 8, 64):  # a long preamble calls for a longer head
         lines, whole = _head(block, reading.get("skip_rows") or 0, reach)
+        _refuse_too_wide(lines, name)
         found = _best_attempt(lines, reading, vocabulary, expected)
         if whole or (found and len(found.shape.kinds) >= expected.columns and len(found.alike) > len(found.rows) / 2):
             break
@@ -78,6 +80,13 @@ def infer_layout(block: bytes, name: str, reading: Reading, vocabulary: Vocabula
     return Layout(dialect, shape, columns, bool(header), b"".join(top), skipped)
 
 
+def _refuse_too_wide(lines: Sequence[bytes], name: str) -> None:
+    for line, text in enumerate(lines, 1):
+        if len(text) > MAX_COLUMNS and max(map(text.count, b",;\t|")) >= MAX_COLUMNS:
+            message = f"This line has more than the limit of {MAX_COLUMNS:,} columns."
+            raise AicfitError(message, "Check that each row has a line of its own.", f"{name}, line {line}")
+
+
 def _no_table(block: bytes, name: str) -> AicfitError:
     if not block.strip():
         return AicfitError("There are no data.", "", name)
@@ -92,7 +101,7 @@ def _head(block: bytes, skip: int, reach: int) -> tuple[list[bytes], bool]:
     """The first lines, and whether they are the whole block."""
     lines, rows, size = list[bytes](), 0, 0
     for line in io.BytesIO(block):
-        if rows >= HEAD_ROWS * reach or (size >= HEAD_BYTES * reach and rows >= 20):
+        if rows >= HEAD_ROWS * reach or (size >= HEAD_BYTES * reach and rows >= (20 if size < 500_000 else 5)):
             return lines, False
         lines.append(line)
         if len(lines) > skip and line.strip() and not line.startswith(b"# "):
@@ -110,7 +119,7 @@ def _best_attempt(lines: list[bytes], reading: Reading, vocabulary: Vocabulary, 
     one_column = (
         [each for each in DELIMITERS if each not in present][:1] if expected.columns == 1 or not present else []
     )
-    numbered = 2 * len(re.findall(rb"\n#\w", text)) >= len(lines) - skip > 0 and lines[-1].startswith(b"#")
+    numbered = _has_numbered_rows(lines[skip:])
     attempts = []
     for delimiter in [given] if given else present + one_column:
         dialect = Dialect(delimiter, numbered)
@@ -135,6 +144,12 @@ def _best_attempt(lines: list[bytes], reading: Reading, vocabulary: Vocabulary, 
 
     enough = max(map(coverage, attempts)) / 2
     return max((attempt for attempt in attempts if coverage(attempt) >= enough), key=merit)
+
+
+def _has_numbered_rows(lines: Sequence[bytes]) -> bool:
+    """Whether all rows, but for a total or so, start like "#12". Where only some do, they are commented out."""
+    marks = [bool(re.match(rb"#\w", line)) for line in lines if re.search(rb"\d", line)]
+    return sum(marks) > 2 and marks.count(False) < 3
 
 
 def _is_unsplit(cell: str, vocabulary: Vocabulary) -> bool:

@@ -1,4 +1,4 @@
-"""The shape that a table's rows agree in, and where the run of such rows starts and ends."""
+"""The shape that a table's rows agree in, and where the run of such rows starts."""
 
 import re
 from collections import Counter
@@ -7,15 +7,6 @@ from typing import NamedTuple
 
 from aicfit.data.cells import Kind, Vocabulary
 from aicfit.data.dialect import Row
-
-_TOTALS = (
-    r"(?:grand |sub|column )?totals?(?: général| \d+)?|totale|totaal|sums?|suma|summe|somme|gesamt\w*|合計|総計|計|σ"
-)
-_SUMMARIES = (
-    r"overall|means?|averages?|avg|median|variance|mittelwert|moyenne|平均|(?:st|std|standard)\.? ?(?:dev|err)[a-z]*"
-)
-_SHORT_SUMMARIES = r"min(?:imum)?|max(?:imum)?|count|n|sd|sem?|std|cv|%? ?rsd"  # alone, these are as likely to be names
-SUMMARY_ROWS = 10
 
 
 class Contents(NamedTuple):
@@ -52,7 +43,8 @@ class Shape(NamedTuple):
         if self.contents(cells[: self.kinds[0][0] + 1]).values:
             return adjacent or len(cells) == self.width
         # "Points,30" is a row with a typo when it is next to the data, and a remark when it is set apart.
-        return adjacent and values > 0 and len(cells) <= self.width and ":" not in cells[0]
+        suspect = adjacent or any(map(str.isdigit, cells[0]))
+        return suspect and values > 0 and len(cells) <= self.width and ":" not in cells[0]
 
     def is_header(self, cells: Sequence[str]) -> bool:
         named = [bool(cell.strip()) for cell in cells]
@@ -79,7 +71,7 @@ def first_row(rows: Sequence[Row], shape: Shape) -> int:
     start = sound = _first_sound_row(rows, shape)
     while start:
         above = rows[start - 1]
-        under_text = start > 1 and rows[start - 2].line + 1 == above.line and shape.is_header(rows[start - 2].cells)
+        under_text = start > 1 and shape.is_header(rows[start - 2].cells)
         if not shape.belongs(above.cells, under_text or above.line + 1 == rows[start].line):
             break
         start -= 1
@@ -93,49 +85,18 @@ def first_row(rows: Sequence[Row], shape: Shape) -> int:
     return start
 
 
-def footer_start(rows: Sequence[Row], shape: Shape) -> int:
-    """The index of the first of these last rows that is no longer part of the table."""
-    end = len(rows)
-    while end and not shape.belongs(rows[end - 1].cells, adjacent=False):
-        end -= 1
-    while 0 < end < len(rows) and rows[end - 1].line + 1 == rows[end].line:
-        cells = rows[end].cells
-        # With one column of values, a row has no second value to show that its word is a fault.
-        if not (shape.belongs(cells, adjacent=True) or (len(shape.kinds) == 1 < shape.width == len(cells))):
-            break
-        end += 1
-    start = next((at for at in range(max(end - SUMMARY_ROWS, 1), end) if _is_total(rows, at, end, shape)), end)
-    while 1 < start < end and _label(rows[start - 1].cells[:1], _SHORT_SUMMARIES):
-        start -= 1
-    return start
-
-
 def _first_sound_row(rows: Sequence[Row], shape: Shape) -> int:
-    """Settings such as "Range,0,100" can look sound. They have no header, and one follows them after an empty line."""
+    """Settings such as "Range,0,100" can look sound. They have labels and no header, and a header follows them."""
     first = next(at for at, row in enumerate(rows) if shape.is_sound(row.cells))
     if first and len(rows[first - 1].cells) == shape.width and shape.is_header(rows[first - 1].cells):
         return first
     for at in range(first + 1, len(rows) - 1):
         if shape.vocabulary.kind_of(rows[at - 1].cells[0]) != "text":
             break
-        if rows[at - 1].line + 1 < rows[at].line and shape.contents(rows[at].cells).words == len(shape.kinds):
+        apart = rows[at - 1].line + 1 < rows[at].line or at == first + 1
+        if apart and shape.contents(rows[at].cells).words == len(shape.kinds) and len(rows[at].cells) == shape.width:
             return next((below for below in range(at, len(rows[: at + 4])) if shape.is_sound(rows[below].cells)), first)
     return first
-
-
-def _is_total(rows: Sequence[Row], at: int, end: int, shape: Shape) -> bool:
-    cells = [cell for cell in rows[at].cells if cell.strip()]
-    if shape.contents(rows[at].cells).words and _label(cells[:1], f"{_TOTALS}|{_SUMMARIES}|{_SHORT_SUMMARIES}"):
-        return all(shape.contents(row.cells).words for row in rows[at:end])  # unless data follow
-    label = _label(cells[:1], f"{_TOTALS}|{_SUMMARIES}") or (at == end - 1 and _label(cells, _TOTALS))
-    # A label that other rows have too is a category, and so is one that rows of a category follow.
-    names = Counter(row.cells[0] for row in rows[:end])
-    followed = any(names[row.cells[0]] > 1 for row in rows[at + 1 : end])
-    return bool(label) and sum(label in row.cells for row in rows[:end]) == 1 and not followed
-
-
-def _label(cells: Sequence[str], words: str) -> str | None:
-    return next((cell for cell in cells if re.fullmatch(rf"(?i)\s*(?:{words})[\s:.]*(?:\(.*\):?\s*)?", cell)), None)
 
 
 def _is_garbled(cell: str) -> bool:

@@ -20,6 +20,9 @@ class Rejection(NamedTuple):
     tests: Integers  # how many higher degrees there are
     best: Integers  # the higher degree that the criterion prefers
 
+    def limit(self, alpha: float) -> Floats:
+        return alpha / np.maximum(self.tests, 1)
+
 
 def against_higher(fits: Fits, degree: int) -> Rejection:
     degrees = np.arange(fits.rss.shape[1])

@@ -52,7 +52,7 @@ def test_false_alarms_are_at_most_alpha(random, n):
     x, keys = np.tile(np.arange(n), trials), np.arange(trials).repeat(n)
     old, new = (aicfit.select(x, 2 * x + random.normal(size=len(x)), by=keys).model.fits for _ in range(2))
     test, (p, limit) = against_higher(new, 1), drift_test(old, new, old.degree, alpha)
-    for alarms in (test.p < alpha / test.tests, p < limit):
+    for alarms in (test.p < test.limit(alpha), p < limit):
         assert alpha / 3 < alarms.mean() < alpha + 3 * np.sqrt(alpha / trials)
 
 

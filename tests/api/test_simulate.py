@@ -12,7 +12,7 @@ def test_data_are_the_polynomial_plus_noise():
     frame = aicfit.simulate.data(60_000, seed=1)
     noise = frame.y - (4 - 5 * frame.x - 10 * frame.x**2 + frame.x**3)
     np.testing.assert_allclose(frame.x, np.linspace(0, 10, 60_000))
-    assert stats.kstest(noise, "norm", (0, 10)).pvalue > 0.01
+    assert stats.kstest(noise, stats.norm(0, 10).cdf).pvalue > 0.01
 
 
 @pytest.mark.parametrize("command", ["data", "degree", "risk"])

@@ -48,6 +48,13 @@ READABLE = {
     "inline comments": ("t,v\n" + body("{},{} # checked", ROWS[:2]) + body(rows=ROWS[2:]), "t"),
     "source and date below": ("t,v\n" + body() + "Source: lab, 2019\n\n2024-01-05\n", "t"),
     "long remark below": ("t,v\n" + body() + "12 " * 9000 + "counts\n", "t"),
+    "total in any language": ("id,t,v\n" + body("s{at},{},{}") + "Yhteensä,72,26\n", "t"),
+    "total above footnotes": ("id,t,v\n" + body("s{at},{},{}") + "Annual total,1,1\n" + "Note,,\n" * 12, "t"),
+    "a name like a mean": ("id,t,v\n" + body("s{at},{},{}").replace("s9", "Average"), "t"),
+    "numbered labels and a footer": ("id,t,v\n" + body("#{at},{},{}") + "\nEnd\n", "t"),
+    "rows commented out": ("id,t,v\n" + body("s{at},{},{}") + body("#s{at},{},99") * 2, "t"),
+    "names like units": ("Operator,Kim\nTime/s,Current/A\n" + body(), "Time/s"),
+    "setting just above the header": ("Range,400,700\nid,t,v\n" + body("a,{},{}"), "t"),
     "settings below": ("t,v\n" + body() + "\n[Info]\nPoints,12\n", "t"),
 }
 
@@ -92,6 +99,8 @@ REFUSED = {
     "lists beside three decimals": ("x,y,wells\n" + body('{at},2.1{at:02},"1,2"'), "--decimal"),
     "unknown dates": ("t,v\n" + body("01/{at}/2024 {at} PM,{1}"), "--date-format"),
     "not text": (b"\x1f\x8b\x08\0\0\0\0\0\x02\xff\xab\xe0\x02\0", "not text"),
+    "letter for a digit after a gap": ("t,v\n" + body() + "\nO.5,1\n", "line 15, column 't'"),
+    "all on one line": ("1," * 200_000, "100,000 columns"),
     "empty": ("", "no data"),
     "header only": ("x,y\n", "No table"),
 }
