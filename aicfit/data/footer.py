@@ -12,7 +12,7 @@ _TOTALS = (
     r"(?:grand |sub)?total[est]?|totaal|sums?|suma|summe|somme|(?:ins)?gesamt(?:summe|ergebnis)?|合[計计]|総計|итого"
 )
 _MEANS = r"overall|means?|averages?|avg|median|variance|mittelwert|moyenne|平均|(?:st|std|standard)\.? ?(?:dev|err)\w*"
-_SHORT = r"min(?:imum)?|max(?:imum)?|count|n|sd|sem?|std|cv|%? ?rsd"  # alone, these are as likely to be names
+_SHORT = r"min(?:imum)?|max(?:imum)?|count|n|sd|sem?|std|cv|%? ?rsd|slope|intercept|r[2²]"  # alone, these are as likely to be names
 SUMMARY_ROWS = 10
 
 
@@ -28,20 +28,24 @@ def footer_start(rows: Sequence[Row], shape: Shape) -> int:
         if not (shape.belongs(cells, adjacent=True) or (len(shape.kinds) == 1 and len(cells) == shape.width)):
             break
         valued, end = end + 1 if any(shape.contents(cells)) else valued, end + 1
-    table = [row.cells for row in rows[:valued]]
-    start = next((at for at in range(max(valued - SUMMARY_ROWS, 1), valued) if _starts_totals(table, at, shape)), end)
+    table, last_rows = [row.cells for row in rows[:valued]], range(max(valued - SUMMARY_ROWS, 1), valued)
+    start = next(
+        (at for at in last_rows if _starts_totals(table, at, rows[at - 1].line + 1 < rows[at].line, shape)), end
+    )
     if start < end and _is(_MEANS, _label(table[start])):
         while start > 1 and _is(_SHORT, _label(table[start - 1])):
             start -= 1
     return start
 
 
-def _starts_totals(table: Sequence[list[str]], at: int, shape: Shape) -> bool:
+def _starts_totals(table: Sequence[list[str]], at: int, apart: bool, shape: Shape) -> bool:
     cells, label = table[at], _label(table[at])
     known = [_is(f"{_TOTALS}|{_MEANS}|{_SHORT}", _label(row)) for row in table[at:]]
     if shape.contents(cells).words and known[0]:  # in a column of values a label is no name, unless data follow
         return all(shape.contents(row).words for row in table[at:])
-    if at == len(table) - 1:
+    if apart and len(known) > 1 and all(known):
+        says_total: object = True
+    elif at == len(table) - 1:
         last = _label(cells[::-1])
         label = last if _is(_TOTALS, last) else label
         says_total = re.search(rf"(?i)\b(?:{_TOTALS})\b", label) or _is(_MEANS, label) or _adds_up(table, shape)

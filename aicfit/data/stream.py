@@ -13,17 +13,14 @@ from aicfit.errors import AicfitError
 
 BLOCK_BYTES = 4 << 20
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zstd": "zstd"}
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932"]
+ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932"]
 
 
 def read_chunks(file: BinaryIO, name: str, suffix: str, encoding: str | None) -> Iterator[bytes]:
     chunks = _raw_chunks(file, name, COMPRESSIONS.get(suffix))
-    first = next(chunks, b"")
-    encoding = encoding or _encoding_of(first)
-    chunks = chain([first], chunks)
-    if codecs.lookup(encoding).name.startswith("utf-8"):
-        chunks = chain([next(chunks).removeprefix(codecs.BOM_UTF8)], chunks)
-    else:
+    first = next(chunks, b"").removeprefix(codecs.BOM_UTF8)
+    encoding, chunks = encoding or _encoding_of(first), chain([first], chunks)
+    if not encoding.lower().startswith("utf-8"):
         chunks = _transcoded(chunks, name, encoding)
     return _with_line_feeds(chunks)
 

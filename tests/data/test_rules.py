@@ -55,6 +55,7 @@ READABLE = {
     "rows commented out": ("id,t,v\n" + body("s{at},{},{}") + body("#s{at},{},99") * 2, "t"),
     "names like units": ("Operator,Kim\nTime/s,Current/A\n" + body(), "Time/s"),
     "setting just above the header": ("Range,400,700\nid,t,v\n" + body("a,{},{}"), "t"),
+    "statistics set apart": ("id,t,v\n" + body("s{at},{},{}") + "\nMin,0,0\nMax,9,4\n", "t"),
     "settings below": ("t,v\n" + body() + "\n[Info]\nPoints,12\n", "t"),
 }
 
