@@ -5,10 +5,12 @@ With TEXT, only the jobs whose name contains it. Each figure is the median of up
 
 import os
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from functools import cache
 from pathlib import Path
@@ -16,7 +18,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 SIZES = (100, 100_000, 1_000_000)
 LARGE = (10_000_000,)
-BUDGET_SECONDS = 5
+BUDGET_SECONDS = 4
+PATIENCE_SECONDS = 45  # leaps can take far longer, and is stopped
 PLAIN, PIPED = "aicfit select {curve}", "cat {data} | aicfit select"
 TENFOLD = "(cat {data}" + "; tail -n +2 {data}" * 9 + ") | aicfit select"
 GROUPED = "aicfit select {data} --by unit --format csv", "peer pandas_groupby {data}"
@@ -59,9 +62,12 @@ def run(command: str) -> tuple[float, float]:
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     started = time.perf_counter()
-    process = subprocess.Popen(f"{programs.get(first, first)} {rest}", shell=True, env=environment, **quiet)
+    line = f"{programs.get(first, first)} {rest}"
+    process = subprocess.Popen(line, shell=True, env=environment, process_group=0, **quiet)
+    (stopper := threading.Timer(PATIENCE_SECONDS, os.killpg, (process.pid, signal.SIGKILL))).start()
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    stopper.cancel()
+    if status and time.perf_counter() - started < PATIENCE_SECONDS:
         sys.exit(f"failed: {command}")
     return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
@@ -97,7 +103,8 @@ def main(wanted: str, folder: Path) -> None:
                     if "leaps" in peer
                     else "the plain run"
                 )
-                print(f"{cells} {label} | {seconds:.2f} | {seconds / own:.3g} |", flush=True)
+                over = "over " * (seconds >= PATIENCE_SECONDS)
+                print(f"{cells} {label} | {over}{seconds:.2f} | {over}{seconds / own:.3g} |", flush=True)
             if not peers:
                 print(f"{cells} (R is not installed) | | |", flush=True)
 

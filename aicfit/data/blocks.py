@@ -21,7 +21,9 @@ class Block(NamedTuple):
 
 
 def count_lines(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
+    """Several times quicker than `bytes.count`, and it lets other threads run. Slices keep it in the cache."""
+    codes = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(codes[at : at + (1 << 20)] == 10)) for at in range(0, len(codes), 1 << 20))
 
 
 def first_lines(chunks: Iterator[bytes], name: str) -> bytes:

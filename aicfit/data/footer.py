@@ -12,7 +12,8 @@ _TOTALS = (
     r"(?:grand |sub)?total[est]?|totaal|sums?|suma|summe|somme|(?:ins)?gesamt(?:summe|ergebnis)?|合[計计]|総計|итого"
 )
 _MEANS = r"overall|means?|averages?|avg|median|variance|mittelwert|moyenne|平均|(?:st|std|standard)\.? ?(?:dev|err)\w*"
-_SHORT = r"min(?:imum)?|max(?:imum)?|count|n|sd|sem?|std|cv|%? ?rsd|slope|intercept|r[2²]"  # alone, these are as likely to be names
+# Alone, these are as likely to be names.
+_SHORT = r"min(?:imum)?|max(?:imum)?|count|n|sd|sem?|std|cv|%? ?rsd|slope|intercept|r[2²]"
 SUMMARY_ROWS = 10
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from aicfit.stats.batches import joined, take
 from aicfit.stats.linear import Floats, Integers, invert_upper
 
-BATCH_NODES = 128
+BATCH_NODES = 64
 BOUND_STEPS = 5
 
 
