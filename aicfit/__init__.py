@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from aicfit.api.check import CheckResult, check
     from aicfit.api.invert import invert
     from aicfit.api.predict import predict
-    from aicfit.api.select import GroupSelections, Selection, load, select
+    from aicfit.api.select import load, select
+    from aicfit.api.selection import GroupSelections, Selection
     from aicfit.api.variables import VariableSelection, variables
 
 __version__ = "0.1.0"
@@ -37,8 +38,8 @@ __all__ = [
 
 _HOMES = {
     "CheckResult": "check",
-    "GroupSelections": "select",
-    "Selection": "select",
+    "GroupSelections": "selection",
+    "Selection": "selection",
     "load": "select",
     "VariableSelection": "variables",
 }

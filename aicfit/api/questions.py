@@ -8,14 +8,13 @@ from typing import Literal, NamedTuple, TypeAlias, Unpack
 import numpy as np
 
 from aicfit.api.dataset import Data, Path, Values, as_number, is_name
-from aicfit.api.select import Fitted
+from aicfit.api.selection import Fitted
 from aicfit.data.columns import Name, column_named, describe_columns, find_column, holding_values
-from aicfit.data.layout import Expected
 from aicfit.data.memory import named_columns
 from aicfit.data.model_file import read_model
 from aicfit.data.rows import finite_values, moment, number, refuse_any, root_weights
 from aicfit.data.sources import Source, checked_reading, open_table, paths_in
-from aicfit.data.table import Column, Field, Table
+from aicfit.data.table import Column, Expected, Field, Table
 from aicfit.errors import AicfitError, Notice, quoted
 from aicfit.options import MAX_VALUE, Reading, require
 from aicfit.records import DAY, Model, Noise

@@ -74,10 +74,8 @@ class Judge:
             gap[testable] = largest_gap(before.fitted, degree, after.fitted, degree)
 
         def say(at: int) -> str:
-            expected, evidence = (
-                f"expected the baseline's curve of degree {self.degree[at]}",
-                _evidence(p[at], limit[at]),
-            )
+            expected = f"expected the baseline's curve of degree {self.degree[at]}"
+            evidence = _evidence(p[at], limit[at])
             if p[at] >= limit[at]:
                 return f"{expected}; no clear drift ({evidence}), and the curves differ by up to {gap[at]:.3g}"
             return f"{expected}; it has drifted ({evidence}){self._gap(gap[at])}"
@@ -87,9 +85,8 @@ class Judge:
                 return AicfitError("The baseline has no model for this group.", "Save a baseline that includes it.")
             return AicfitError("There are no usable rows.")
 
-        self._add("baseline", (p >= limit) | self._tolerated(gap), say, testable, why)
-        if (self.degree < 0).all():
-            self.untestable = None  # unknown keys are failures of their groups
+        # A key that the baseline lacks is a failure of its group, even if no key is known.
+        self._add("baseline", (p >= limit) | self._tolerated(gap), say, testable, why, vital=max(self.degree) >= 0)
 
     def limits(self, rows: int | None, dropped: int | None, rmse: float | None, r_squared: float | None) -> None:
         n, lost, degree = self.fits.data.n, self.found.dropped, self.degree
@@ -125,9 +122,11 @@ class Judge:
         say: Callable[[int], str],
         testable: Flags | None = None,
         why: Callable[[int], AicfitError] = lambda _: AicfitError(""),
+        vital: bool = True,
     ) -> None:
+        """A group that is not testable fails. If none is, a vital check makes the whole call an error."""
         testable = np.ones(self.groups, bool) if testable is None else testable
-        if not testable.any() and not self.untestable:
+        if vital and not testable.any() and not self.untestable:
             self.untestable = AicfitError(f"--{name} cannot be tested. {why(0).message}", why(0).hint)
         keys = self.found.keys if self.found.by else [None]
         outcomes = enumerate(zip(keys, (passed & testable).tolist(), testable.tolist(), strict=True))

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from aicfit.data.dates import CLOCK
-from aicfit.data.layout import Expected
-from aicfit.data.table import Column, Field, Table
+from aicfit.data.table import Column, Expected, Field, Table
 from aicfit.errors import AicfitError, listed, quoted
 from aicfit.options import MAX_PREDICTORS
 

@@ -45,16 +45,16 @@ def _starts_totals(table: Sequence[list[str]], at: int, apart: bool, shape: Shap
     if shape.contents(cells).words and known[0]:  # in a column of values a label is no name, unless data follow
         return all(shape.contents(row).words for row in table[at:])
     if apart and len(known) > 1 and all(known):
-        says_total: object = True
+        says_total = True
     elif at == len(table) - 1:
         last = _label(cells[::-1])
         label = last if _is(_TOTALS, last) else label
-        says_total = re.search(rf"(?i)\b(?:{_TOTALS})\b", label) or _is(_MEANS, label) or _adds_up(table, shape)
+        says_total = _is(rf".*\b(?:{_TOTALS})\b.*", label) or _is(_MEANS, label) or _adds_up(table, shape)
     else:
         says_total = _is(f"{_TOTALS}|{_MEANS}", label) and 2 * sum(known) > len(known)
     # A label that other rows have too is a category.
     is_category = shape.vocabulary.kind_of(label) == "text" and sum(label in row for row in table) > 1
-    return bool(says_total) and not is_category
+    return says_total and not is_category
 
 
 def _adds_up(table: Sequence[list[str]], shape: Shape) -> bool:
@@ -72,4 +72,4 @@ def _label(cells: Sequence[str]) -> str:
 
 
 def _is(words: str, cell: str) -> bool:
-    return bool(re.fullmatch(rf"(?i)[\s*]*(?:{words})[\s:.*]*(?:\(.*\):?\s*)?", cell))
+    return bool(re.fullmatch(rf"(?i)[\s*]*(?:{words})[\s:.*]*(?:\(.*\):?\s*)?", cell[:99]))

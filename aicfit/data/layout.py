@@ -2,28 +2,20 @@
 
 import io
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from aicfit.data.cells import Vocabulary
-from aicfit.data.dialect import SPACES, WIDE_SPACES, Dialect, Row
+from aicfit.data.delimiters import Attempt, best_attempt
+from aicfit.data.dialect import Dialect, Row
 from aicfit.data.footer import footer_start
-from aicfit.data.header import find_header, is_units
-from aicfit.data.shape import Shape, commonest_shape, first_row
-from aicfit.data.table import Column
+from aicfit.data.header import is_units
+from aicfit.data.shape import Shape
+from aicfit.data.table import Column, Expected
 from aicfit.errors import AicfitError, counted
 from aicfit.options import MAX_COLUMNS, Reading
 
-DELIMITERS = ("\t", ";", "|", ",", SPACES, WIDE_SPACES)  # the earlier wins a tie
 HEAD_ROWS, HEAD_BYTES = 200, 40_000
-_RULE = re.compile(rb"(?=.*[-=]{2})[-=+:|\s]+")  # a line drawn above or under the header
-
-
-class Expected(NamedTuple):
-    """What the command is looking for, which settles a head that could be read in two ways."""
-
-    columns: int = 2
-    names: Collection[str] = ()
 
 
 class Layout(NamedTuple):
@@ -35,20 +27,11 @@ class Layout(NamedTuple):
     skipped: list[int]  # the lines there that hold something other than the header
 
 
-class _Attempt(NamedTuple):
-    dialect: Dialect
-    shape: Shape
-    rows: list[Row]
-    alike: list[Row]
-    start: int
-    header: Row | None
-
-
 def infer_layout(block: bytes, name: str, reading: Reading, vocabulary: Vocabulary, expected: Expected) -> Layout:
     for reach in (1, 8, 64):  # a long preamble calls for a longer head
         lines, whole = _head(block, reading.get("skip_rows") or 0, reach)
         _refuse_too_wide(lines, name)
-        found = _best_attempt(lines, reading, vocabulary, expected)
+        found = best_attempt(lines, reading, vocabulary, expected)
         if whole or (found and len(found.shape.kinds) >= expected.columns and len(found.alike) > len(found.rows) / 2):
             break
     if not found:
@@ -109,64 +92,12 @@ def _head(block: bytes, skip: int, reach: int) -> tuple[list[bytes], bool]:
     return lines, True
 
 
-def _best_attempt(lines: list[bytes], reading: Reading, vocabulary: Vocabulary, expected: Expected) -> _Attempt | None:
-    skip = reading.get("skip_rows") or 0
-    declared = re.match(rb'(?i)"?sep=([^\w"\r\n])', lines[0]) if lines and not skip else None
-    given = reading.get("delimiter") or (declared and declared[1].decode(errors="replace"))
-    skip += bool(declared)
-    text = b"".join(lines[skip:])
-    present = [each for each in DELIMITERS if each.encode() in text or (each == SPACES and b"\t" in text)]
-    one_column = (
-        [each for each in DELIMITERS if each not in present][:1] if expected.columns == 1 or not present else []
-    )
-    numbered = _has_numbered_rows(lines[skip:])
-    attempts = []
-    for delimiter in [given] if given else present + one_column:
-        dialect = Dialect(delimiter, numbered)
-        rows = [row for row in dialect.rows(text, skip + 1) if not _RULE.fullmatch(lines[row.line - 1])]
-        if commonest := commonest_shape(rows, vocabulary, expected.columns):
-            shape, alike = commonest
-            start = first_row(rows, shape)
-            header = find_header(rows[:start], rows[start], lines, dialect, shape, expected.names)
-            attempts.append(_Attempt(dialect, shape, rows, alike, start, header))
-    if len(attempts) < 2:
-        return attempts[0] if attempts else None
-
-    def coverage(attempt: _Attempt) -> int:
-        return len(attempt.alike) * min(len(attempt.shape.kinds), expected.columns)
-
-    def merit(attempt: _Attempt) -> tuple[int, ...]:
-        rows, shape = attempt.alike, attempt.shape
-        unsplit = sum(any(_is_unsplit(cell, vocabulary) for cell in row.cells) for row in rows[:20])
-        digits = sum(len(re.sub(r"\D", "", row.cells[at])) for row in rows for at, _ in shape.kinds)
-        named = attempt.header is not None and len(attempt.header.cells) == shape.width >= expected.columns
-        return 2 * unsplit < len(rows[:20]), named, len(shape.kinds) >= expected.columns, len(rows), digits
-
-    enough = max(map(coverage, attempts)) / 2
-    return max((attempt for attempt in attempts if coverage(attempt) >= enough), key=merit)
-
-
-def _has_numbered_rows(lines: Sequence[bytes]) -> bool:
-    """Whether all rows, but for a total or so, start like "#12". Where only some do, they are commented out."""
-    marks = [bool(re.match(rb"#\w", line)) for line in lines if re.search(rb"\d", line)]
-    return sum(marks) > 2 and marks.count(False) < 3
-
-
-def _is_unsplit(cell: str, vocabulary: Vocabulary) -> bool:
-    """Whether a cell looks like several that the wrong delimiter has left joined."""
-    if vocabulary.kind_of(cell) != "text":
-        return False
-    ends = [piece for each in "\t;|," if each in cell for piece in (cell.split(each)[0], cell.split(each)[-1])]
-    kinds = [vocabulary.kind_of(piece) for piece in cell.split()]
-    return "text" not in kinds or any(vocabulary.kind_of(piece) == "number" for piece in ends)
-
-
 def _is_numbered_header(cells: Sequence[str]) -> bool:
     """As pandas writes a frame without column names."""
     return len(cells) > 2 and list(cells) == ["", *map(str, range(len(cells) - 1))]
 
 
-def _refuse_doubtful_top(above: Sequence[Row], first: Row, attempt: _Attempt, name: str) -> None:
+def _refuse_doubtful_top(above: Sequence[Row], first: Row, attempt: Attempt, name: str) -> None:
     if attempt.shape.contents(first.cells).words:
         raise AicfitError(
             "This line mixes text and numbers, so it could be a header, a preamble or a row with a typo.",

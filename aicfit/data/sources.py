@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple, TypeAlias
 
-from aicfit.data.layout import Expected
 from aicfit.data.memory import MemoryTable, Named
-from aicfit.data.table import Table
+from aicfit.data.table import Expected, Table
 from aicfit.errors import AicfitError, quoted
 from aicfit.options import Missing, Reading, require, require_choice
 

@@ -1,7 +1,7 @@
 """What every source of rows offers: named columns, and pieces of them that can be read independently."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from aicfit.data.cells import Kind, vocabulary_of
@@ -11,6 +11,13 @@ from aicfit.stats.linear import Floats, Integers
 
 PIECE_CELLS = 900_000  # for sources that come in rows and not in bytes
 TYPED_HEAD_ROWS = 20_000
+
+
+class Expected(NamedTuple):
+    """What the command is looking for, which settles a head that could be read in two ways."""
+
+    columns: int = 2
+    names: Collection[str] = ()
 
 
 class Column(NamedTuple):

@@ -8,9 +8,9 @@ from itertools import islice
 from aicfit.data.blocks import FILLER, FOOTER_BYTES, Block, count_lines, cut_blocks, first_lines
 from aicfit.data.dates import ISO
 from aicfit.data.footer import footer_start
-from aicfit.data.layout import Expected, Layout, infer_layout
+from aicfit.data.layout import Layout, infer_layout
 from aicfit.data.styles import Style, style_of
-from aicfit.data.table import Column, Field, Piece, Table
+from aicfit.data.table import Column, Expected, Field, Piece, Table
 from aicfit.data.tokenise import BlockReader, distinct_cells
 from aicfit.errors import listed
 from aicfit.options import Reading

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from aicfit.data.cells import Vocabulary, vocabulary_of
-from aicfit.data.layout import Expected
+from aicfit.data.table import Expected
 from aicfit.data.text import TextTable
 from aicfit.errors import AicfitError, listed, quoted
 from aicfit.options import Reading
