@@ -73,9 +73,12 @@ class Dialect(NamedTuple):
             return data.rfind(b"\n") + 1
         cell = rb'(?:[^"\n]++|%s%s"|(?<=[^%s\n])")' % (self._opening, _QUOTED_BODY, self._separators)
         rows = re.compile(rb"(?:(?:(?<![^\n])%s|%s*+)\n)*+" % (self._comment, cell))
-        # After a lone quote that follows text, no quotes are open, whether it closed a cell or was an inch sign.
+        # After an odd run of quotes that follows text, no quote is open, whether it closed a cell or was an inch sign.
         # So the scan can start there, near the end.
-        closing = re.compile(rb'[^%s \n"]"(?!")' % self._separators).search(data, max(len(data) - 20_000, 0))
+        odd_run = re.compile(rb'[^%s \n"]"(?:"")*+(?!")' % self._separators)
+        closing = odd_run.search(data, max(len(data) - 20_000, 0))
+        if not closing and data.count(b'"') == 2 * data.count(b'""'):  # quotes in pairs leave nothing open
+            return data.rfind(b"\n") + 1
         for start in [closing.end(), 0] if closing else [0]:
             if (found := rows.match(data, start)) and found.end() > start:
                 return found.end()
