@@ -42,7 +42,7 @@ def select(
     if quiet:
         degrees = ("" if degree < 0 else degree for degree in model.fits.degree.tolist())
         labels = [f"{printable(key)}\t" for key in model.keys] if model.by else [""]
-        sys.stdout.write("".join(f"{label}{degree}\n" for label, degree in zip(labels, degrees, strict=True)))
+        session.print_for_programs(f"{label}{degree}" for label, degree in zip(labels, degrees, strict=True))
     else:
         session.show(result.report(level if details else None), format)
     if plot == "-":

@@ -83,6 +83,10 @@ def stream(listing: "Listing", format: Format) -> int:
     return int(any(notice.code == "unmatched_groups" for notice in listing.notices))
 
 
+def print_for_programs(lines: Iterable[str]) -> None:
+    _stdout("csv").write("".join(f"{line}\n" for line in lines))
+
+
 def _stdout(format: Format) -> TextIO:
     if format != "table" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # machine formats do not depend on the locale

@@ -38,7 +38,7 @@ def variables(
     with session.progress_bar() as progress:
         result = aicfit.variables(session.inputs(files), progress=progress, **given(options))
     if quiet:
-        print("".join(f"{printable(term)}\n" for term in result.chosen.terms), end="")
+        session.print_for_programs(map(printable, result.chosen.terms))
     else:
         session.show(result.report(level if details else None), format)
     session.tell(result.notices)

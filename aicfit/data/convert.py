@@ -1,6 +1,7 @@
 """Arrow arrays to floats and keys. Text that is neither a value nor a missing-value marker is an error."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -43,7 +44,9 @@ def to_keys(array: Any) -> Keys:
     if array.type != KEY:
         array = _as_string(array).dictionary_encode()
     names = to_texts(array.dictionary)
-    if re.search(r"\s", "".join(names)):
+    if not unicodedata.is_normalized("NFC", joined := "".join(names)):  # é can be written in two ways
+        names = [unicodedata.normalize("NFC", name) for name in names]
+    if re.search(r"\s", joined):
         # Arrow takes a quote after a space for text.
         names = [(name.strip()[1:-1] if re.fullmatch(r' +".*" *', name) else name).strip() for name in names]
     codes = _numpy(array.indices, np.int32).astype(np.intp)

@@ -100,10 +100,11 @@ def _draw_criterion(axes: Axes, scene: Scene, degree: int) -> None:
     axes.axhspan(0, 2, color=BLUE, alpha=0.1, linewidth=0)
     axes.plot(scene.degrees, scene.deltas, "o-", color=GREY, markerfacecolor=INK, markeredgewidth=0, clip_on=False)
     axes.plot(degree, 0, "o", color=BLUE, markersize=10, clip_on=False, zorder=5)
-    largest = scene.deltas[np.isfinite(scene.deltas)].max(initial=0)
+    largest = float(scene.deltas[np.isfinite(scene.deltas)].max(initial=0))
     if largest > 30:  # linear where rivals are, logarithmic above
         axes.set_yscale("symlog", linthresh=10, linscale=1.5)
-        axes.set_yticks([0, 2, 5, *10.0 ** np.arange(1, math.log10(largest) + 0.2, 1 + (largest > 1e5))])
+        decades = 10.0 ** np.arange(1, math.log10(largest) + 0.2, 1 + (largest > 1e5))
+        axes.set_yticks([0, 2, 5, *decades, *[30] * (largest < 300)])
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set(xlabel="degree", ylabel=f"{scene.criterion} above the best", ylim=(0, max(4, 1.2 * largest)))

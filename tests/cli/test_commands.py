@@ -66,3 +66,8 @@ def test_bad_usage_gets_one_message_with_the_fix(cli, arguments, named):
     code, out, err = cli(*arguments)
     assert (code, out, err.count("error:")) == (2, "", 1)
     assert named in err
+
+
+def test_spellings_of_one_key_are_one_group(cli):
+    data = "g,x,y\n\u00e9,1,1\ne\u0301,2,2\n \u00e9 ,3,3\n"
+    assert cli("select", "--by", "g", "-q", stdin=data)[:2] == (0, "\u00e9\t1\n")
