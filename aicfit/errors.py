@@ -39,9 +39,9 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(words: Sequence[object], most: int = 20) -> str:
+def listed(words: Sequence[object], most: int = 20, last: str = "and") -> str:
     """'a, b and c', cut short after `most` words."""
     shown = [str(word) for word in words[:most]]
     if len(words) > most:
         shown.append(f"{len(words) - most:,} more")
-    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+    return f" {last} ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)

@@ -15,7 +15,7 @@ from aicfit.errors import AicfitError, Notice, counted, listed, quoted
 from aicfit.options import MAX_VALUE, Progress, Reading, require
 from aicfit.records import DAY, Noise
 from aicfit.stats.batches import take
-from aicfit.stats.linear import Integers
+from aicfit.stats.linear import Floats, Integers
 from aicfit.stats.polynomial import Summary, rescale_x
 from aicfit.stats.sample import Sample
 
@@ -162,7 +162,7 @@ def _dataset(folded: Folded) -> Dataset:
         notices.append(Notice("comments", f"Skipped {counted(total.comments, 'comment line')} among the data."))
     if missing := int(dropped.sum()):
         labels = [quoted(field.column.label) for field in roles.fields] + ([quoted(roles.by.label)] if roles.by else [])
-        where = listed(labels, 6).replace(" and ", " or ")
+        where = listed(labels, 6, "or")
         notices.append(Notice("dropped_rows", f"Dropped {counted(missing, 'row')} with no value for {where}."))
     if total.outside:
         notices.append(Notice("outside_range", f"Left out {counted(total.outside, 'row')} outside --x-range."))
@@ -175,13 +175,16 @@ def _dataset(folded: Folded) -> Dataset:
             bool(keys), f"Column {quoted(roles.by.label)} has no group keys.", "Check that --by names the right one."
         )
     if isinstance(summary, Summary):
-        _refuse_extreme_scale(summary, roles.y.column.label)
+        _refuse_extreme_scale(summary.effects, roles.y.column.label)
+    else:
+        for at, field in enumerate([*roles.x, roles.y], 1):
+            _refuse_extreme_scale(summary.upper[..., at], field.column.label)
     noise = folded.plan.job.noise._replace(column=roles.noise and roles.noise.column.label)
     x, y, by = tuple(field.column.label for field in roles.x), roles.y.column.label, roles.by and roles.by.label
     return Dataset(x, y, noise, by, roles.dated, tuple(keys), summary, dropped, keyless, sample, notices)
 
 
-def _refuse_extreme_scale(summary: Summary, y: str) -> None:
-    size = float(abs(summary.effects).max())
+def _refuse_extreme_scale(coordinates: Floats, name: str) -> None:
+    size = float(abs(coordinates).max())
     if not math.isfinite(size) or size > 1e140 or 0 < size < 1e-140:
-        raise AicfitError(f"The squares of {quoted(y)} are beyond floating point.", "Rescale it, or its weights.")
+        raise AicfitError(f"The squares of {quoted(name)} are beyond floating point.", "Rescale it, or the weights.")

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn, TypeAlias
 
-from aicfit.data.dates import CLOCK
+from aicfit.data.dates import CLOCK, has_offsets
 from aicfit.data.table import Column, Expected, Field, Table
 from aicfit.errors import AicfitError, listed, quoted
 from aicfit.options import MAX_PREDICTORS
@@ -87,7 +87,11 @@ def match_roles(table: Table, wanted: Wanted, first: Roles) -> Roles:
         return column_named(table, column.name) or _refuse_name(table, column.name)
 
     def same_field(field: Field) -> Field:
-        return field._replace(column=same(field.column))
+        column = same(field.column)
+        if field.kind == "date" and {has_offsets(column.cells), has_offsets(field.column.cells)} == {True, False}:
+            message = "Only some of the files give their times an offset from UTC, so they cannot be put on one axis."
+            raise AicfitError(message, "Give all the times an offset, or none.", table.name)
+        return field._replace(column=column)
 
     noise, by = first.noise and same_field(first.noise), first.by and same(first.by)
     return Roles(tuple(map(same_field, first.x)), same_field(first.y), noise, by, first.has_header)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -42,6 +43,11 @@ def formats_like(day: str) -> list[str]:
         orders = ["dm" + year, "md" + year, *(["ymd"] if year == "y" and "." not in day else [])]
     template = re.sub(r"\d+|[A-Za-z]+", "%{}", day)
     return [template.format(*order) for order in orders]
+
+
+def has_offsets(cells: Iterable[str]) -> bool | None:
+    """Whether the first date has an offset from UTC; None if there is no date."""
+    return next((bool(found[2]) for cell in cells if (found := DATE.fullmatch(cell.strip()))), None)
 
 
 def day_part(date_format: str) -> str:

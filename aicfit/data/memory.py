@@ -19,8 +19,8 @@ def named_columns(data: Any, wanted: Collection[object] = ()) -> Named | None:
     if isinstance(data, Mapping):
         return [(str(name), values) for name, values in data.items()]
     if hasattr(data, "columns") and hasattr(data, "index"):  # pandas: the index is a column where one is needed
-        index = data.index.name is not None and data.index.name in wanted and data.index.name not in data.columns
-        extra = [(str(data.index.name or "index"), data.index)] if index else []
+        name = data.index.name
+        extra = [(str(name), data.index)] if name is not None and name in wanted and name not in data.columns else []
         return [*((str(name), values) for name, values in data.items()), *extra]
     if hasattr(data, "columns") and hasattr(data, "__arrow_c_stream__"):
         import pyarrow as pa

@@ -78,7 +78,7 @@ def _marks(cells: Sequence[str]) -> _Marks:
 
 def _date_style(table: Table, column: Column) -> Style:
     found = _dates_in(column.cells) or _dates_in(table.first_block(column))
-    zoned = bool(found and found[0][2])
+    zoned = bool(dates.has_offsets(date[0] for date in found))
     if table.vocabulary.date_format or not found:
         return Style(date_format=dates.day_part(table.vocabulary.date_format or dates.ISO), zoned=zoned)
     readings = _likeliest(dates.formats_like(found[0][1]), found)

@@ -37,6 +37,7 @@ class TextTable(Table):
             self.layout = infer_layout(first, name, reading, self.vocabulary, expected)
         self._body, self._line = first[len(self.layout.top) :], self.layout.top.count(b"\n") + 1
         self.has_header, self.comma_separated = self.layout.has_header, self.layout.dialect.delimiter == ","
+        self._comma_sign = b'"' if self.comma_separated else b","  # without it, no cell holds a comma
         self.columns = [self._looked_into(column) for column in self.layout.columns]
         if self.layout.skipped:
             self.note("skipped_lines", f"skipped {_lines(self.layout.skipped)} above the data.")
@@ -60,7 +61,7 @@ class TextTable(Table):
         return [*column.cells, *distinct_cells(data, self.layout, column)]
 
     def may_hold_commas(self) -> bool:
-        return (b'"' if self.comma_separated else b",") in self._body
+        return self._comma_sign in self._body
 
     def share_read(self) -> float | None:
         return self._share_read()
@@ -80,7 +81,7 @@ class TextTable(Table):
         if not (layout.has_header and settled and first.startswith(layout.top)):
             return False
         row = next(layout.dialect.rows(body[: body.find(b"\n") + 1], 1), None)
-        plain = (b'"' if self.comma_separated else b",") not in body
+        plain = self._comma_sign not in body
         return plain and layout.shape.contents(row.cells).values == len(layout.shape.kinds) if row else not body.strip()
 
     def _without_footer(self, block: Block) -> Block:

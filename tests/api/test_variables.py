@@ -68,3 +68,14 @@ def test_the_search_names_the_choice_of_bic(frame):
     assert result.bic_terms == min(result.candidates, key=lambda candidate: candidate.bic).terms
     assert () in [candidate.terms for candidate in result.candidates]
     assert "looks better than it is" in " ".join(repr(result).split())
+
+
+@pytest.mark.parametrize("column", ["y", "a"])
+def test_values_whose_squares_vanish_are_refused(frame, column):
+    with pytest.raises(aicfit.AicfitError, match=f"'{column}'.*Rescale"):
+        aicfit.variables(frame.assign(**{column: frame[column] * 1e-200}))
+
+
+def test_a_name_is_not_reworded_in_a_notice(frame):
+    frame.loc[0, "c"] = np.nan
+    assert "'R and D'" in aicfit.variables(frame.rename(columns={"c": "R and D"})).notices[0].message

@@ -55,6 +55,17 @@ def test_files_with_the_same_header_keep_their_own_decimal_mark(write):
     assert list(aicfit.select(files).model.sample.y) == [1.5, 2.125, 1250, 2500]
 
 
+@pytest.mark.parametrize("zones", [("", "+09:00"), ("Z", "")])
+def test_times_with_and_without_an_offset_are_not_mixed(write, zones):
+    times = [[f"2024-01-{day} 10:00{zone}" for day in (11, 12, 13)] for zone in zones]
+    files = [
+        write({"t": each, name: [1, 2, 3], "v": [1, 3, 2]}, f"{name}.csv")
+        for name, each in zip("ab", times, strict=True)
+    ]
+    with pytest.raises(aicfit.AicfitError, match=r"b\.csv: .*offset"):
+        aicfit.select(files, "v", x="t")
+
+
 def test_the_cluster_gives_the_local_answer(cluster, parts):
     address = cluster.scheduler_address
     for run in (
