@@ -14,6 +14,7 @@ lint: .venv/.has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python .ci/complexity.py
 
 # JOBS=text runs only the jobs whose name contains it.
 bench: .venv/.has-bench

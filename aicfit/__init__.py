@@ -6,47 +6,62 @@
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from aicfit.errors import AicfitError, Notice
+from aicfit.version import VERSION
 
 if TYPE_CHECKING:
     from aicfit.api import simulate
     from aicfit.api.check import CheckResult, check
-    from aicfit.api.invert import invert
-    from aicfit.api.predict import predict
+    from aicfit.api.invert import invert, solutions
+    from aicfit.api.listing import Listing
+    from aicfit.api.outputs import require_writable
+    from aicfit.api.predict import predict, predictions
+    from aicfit.api.results import Result
     from aicfit.api.select import load, select
     from aicfit.api.selection import GroupSelections, Selection
     from aicfit.api.variables import VariableSelection, variables
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "AicfitError",
     "CheckResult",
     "GroupSelections",
+    "Listing",
     "Notice",
+    "Result",
     "Selection",
     "VariableSelection",
     "check",
     "invert",
     "load",
     "predict",
+    "predictions",
+    "require_writable",
     "select",
     "simulate",
+    "solutions",
     "variables",
 ]
 
+# The file in api/ that has each name, where that is not the name itself.
 _HOMES = {
     "CheckResult": "check",
     "GroupSelections": "selection",
+    "Listing": "listing",
+    "Result": "results",
     "Selection": "selection",
-    "load": "select",
     "VariableSelection": "variables",
+    "load": "select",
+    "predictions": "predict",
+    "require_writable": "outputs",
+    "solutions": "invert",
 }
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         """Loads each part when it is first used, so that the command starts quickly."""
         if name not in __all__:
             raise AttributeError(f"module 'aicfit' has no attribute {name!r}")

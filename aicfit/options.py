@@ -1,9 +1,7 @@
-"""Choices and limits that the command line and the library share. Standard library only, so help starts quickly."""
+"""Every option's default, and the choices and limits. Standard library only, so that help starts quickly."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, TypeAlias, TypedDict, get_args
-
-from aicfit.errors import AicfitError, listed
+from collections.abc import Callable
+from typing import Literal, NamedTuple, TypeAlias
 
 Criterion: TypeAlias = Literal["auto", "aic", "aicc", "bic"]
 Search: TypeAlias = Literal["nested", "all"]
@@ -18,36 +16,69 @@ MAX_LINE_BYTES = 16_000_000
 MAX_COLUMNS = 100_000
 MAX_PREDICTORS = 1_000
 MAX_SEARCHED_PREDICTORS = 40
+MAX_TOP = 10_000
 MAX_GROUPS = 1_000_000
 MAX_VALUE = 1e100  # and its inverse: sums of weighted squares must stay within floating point
 
-CUBIC = (4.0, -5.0, -10.0, 1.0)  # the curve that `simulate` draws from by default
-RISK_TRUTH = (1.0, 1.0, 1.0, 1.0)
+USUAL_MAX_DEGREE = 10
+FORMAT: Format = "table"
 
 
-class Reading(TypedDict, total=False):
-    """How to read a file. What is left out is worked out from the file's head."""
+class Options(NamedTuple):
+    """The options of one call, checked. None is an option that was left out, to be worked out or to do nothing."""
 
-    delimiter: str | None
-    decimal: str | None
-    skip_rows: int | None
-    header: bool | None
-    encoding: str | None
-    sheet: str | int | None
-    date_format: str | None
-    na: Sequence[str | float] | str | float | None
-    missing: Missing
+    # Reading
+    delimiter: str | None = None
+    decimal: str | None = None
+    skip_rows: int = 0
+    header: bool | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    date_format: str | None = None
+    na: tuple[str, ...] = ()
+    missing: Missing = "drop"
+    x_range: tuple[object, object] | None = None
+    # Fitting
+    criterion: Criterion = "auto"
+    count_variance: bool = True
+    intercept: bool = True
+    min_degree: int = 1
+    max_degree: int | None = None
+    search: Search = "nested"
+    top: int = 10
+    keep_sample: bool = True
+    # Checking
+    degree: int | None = None
+    at_most: int | None = None
+    at_least: int | None = None
+    alpha: float = 0.005
+    tolerance: float | None = None
+    min_rows: int | None = None
+    max_dropped: int | None = None
+    max_rmse: float | None = None
+    min_r2: float | None = None
+    # Predicting
+    level: float = 0.95
+    average: bool = False
+    replicates: float = 1
+    group: str | None = None
+    # Running
+    scheduler: object = None
+    progress: Progress | None = None
 
 
-def require(holds: bool, message: str, hint: str = "") -> None:
-    if not holds:
-        raise AicfitError(message, hint)
+DEFAULT = Options()
 
 
-def require_choice(option: str, value: str, choices: object) -> None:
-    if value not in get_args(choices):
-        raise AicfitError(f"{option} cannot be {value!r}.", f"The choices are {listed(get_args(choices))}.")
+class Simulated:
+    """The defaults of `simulate`."""
 
-
-def require_level(level: float) -> None:
-    require(0 < level < 1, f"--level must lie between 0 and 1, not {level:g}.", "For 95% intervals give 0.95.")
+    ROWS = 100
+    TRIALS = 1000
+    CURVE = (4.0, -5.0, -10.0, 1.0)
+    CURVE_NOISE = 10.0
+    X_RANGE = (0.0, 10.0)
+    MAX_DEGREE = 7
+    REGRESSION = (1.0, 1.0, 1.0, 1.0)
+    REGRESSION_NOISE = 1.0
+    PREDICTORS = 20

@@ -4,11 +4,11 @@ The true curve is a line at evenly spaced x from 1 to 10. Each trial's baseline 
 """
 
 import numpy as np
-from scipy.signal import lfilter
-
-from aicfit.stats.degrees import Fits, Rules, fit_degrees
-from aicfit.stats.gates import against_higher, drift_test
-from aicfit.stats.polynomial import summarise
+from aicfit.models.families.polynomials import Degrees, Polynomials
+from aicfit.models.hypotheses import against_higher, drift_test
+from aicfit.models.noise.equal import Equal
+from aicfit.numerics.polynomial import summarise
+from aicfit.options import Options
 
 ALPHA, BATCH = 0.005, 10_000
 RANDOM = np.random.default_rng(1)
@@ -23,13 +23,13 @@ def failures(n: int, alpha: float, noise: str, fault: float, weighted: bool) -> 
     """For each check, which data sets fail. The fault is a bend for --at-most and a shift for --baseline, in σ."""
     x = np.tile(np.linspace(1, 10, n), (BATCH, 1))
 
-    def fits(change: np.ndarray | float) -> Fits:
+    def fits(change: np.ndarray | float) -> Degrees:
         y = 2 * x + change + NOISES[noise](x)
-        return fit_degrees(summarise(x, y, 1 / x, 10) if weighted else summarise(x[:1], y, None, 10), Rules())
+        return Polynomials(Options()).compare(summarise(x, y, 1 / x if weighted else None, 10), Equal())
 
     old, shifted = fits(0), fits(fault)
     test = against_higher(fits(fault * ((x - 5.5) / 4.5) ** 2) if fault else shifted, 1)
-    return [test.p < test.limit(alpha), np.less(*drift_test(old, shifted, old.degree, alpha))]
+    return [test.p < test.limit(alpha), np.less(*drift_test(old, shifted, alpha))]
 
 
 def row(case: str, n: int, runs: int, groups: int = 1, noise: str = "independent", fault: float = 0) -> None:

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import statsmodels.api as sm
@@ -37,6 +38,24 @@ def exact_rss(x, y, powers, weights=None):
         columns, residuals = [without(column, direction) for column in columns], without(residuals, direction)
         sums.append(float(dot(residuals, residuals)))
     return np.array(sums)
+
+
+def exact_fit(x, y, degree, at):
+    """A polynomial's standard errors, and its values with theirs, from the normal equations on fractions."""
+    design, new = (np.array([[Fraction(v) ** j for j in range(degree + 1)] for v in some]) for some in (x, at))
+    y, size = np.array([Fraction(v) for v in y]), degree + 1
+    table = np.hstack([design.T @ design, np.eye(size, dtype=int).astype(object)])
+    for j in range(size):
+        table[j] /= table[j, j]
+        for i in set(range(size)) - {j}:
+            table[i] -= table[i, j] * table[j]
+    coefficients = table[:, size:] @ design.T @ y
+    covariance = table[:, size:] * sum((y - design @ coefficients) ** 2) / (len(x) - size)
+    return SimpleNamespace(
+        std_errors=np.sqrt(covariance.diagonal().astype(float)),
+        values=(new @ coefficients).astype(float),
+        value_errors=np.sqrt((new @ covariance @ new.T).diagonal().astype(float)),
+    )
 
 
 def powers_of(x, degree, intercept=True):

@@ -1,94 +1,116 @@
-"""The answers of `predict` and `invert`, joined to the rows that they answer: as a stream or as a frame."""
+"""The answers of `predict` and `invert`, joined to the rows that they answer."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
-from aicfit.api.questions import Batch, Questions, variance_by_rule
-from aicfit.errors import Notice, counted, listed, quoted
-from aicfit.records import DAY, Columns, Listing, Model
-from aicfit.stats.linear import Floats, Integers
+from aicfit.api.listing import Listing
+from aicfit.api.new_rows import NewBatch, NewRows
+from aicfit.errors import Notice
+from aicfit.numerics.arrays import Floats, Integers
+from aicfit.read.sources.frames import as_pandas
+from aicfit.read.values.dates import DAY
+from aicfit.report.views.listing import Block
+from aicfit.wording import counted, listed, option, quoted
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Answers(NamedTuple):
-    questions: Questions
-    # The columns to add and, unless it is one for one, the row of the batch that each of their rows belongs to.
-    answer: Callable[[Batch], tuple[Integers | None, Columns]]
-    name: str
-    heading: str
+class Answer(NamedTuple):
+    columns: Block
+    unknown_noise: int  # how many rows lack an interval for want of their weight or sigma
+    rows: Integers | None = None  # the batch's row that each answer is for, unless it is one for one
+    unsolved: int = 0
 
-    def listing(self) -> Listing:
-        return Listing(self.name, self.heading, (columns for _, columns in self._blocks()), self.questions.notices)
+
+class Answering(ABC):
+    """A question that a model answers for each new row."""
+
+    name: ClassVar[str]  # the key of the answers in JSON
+
+    def __init__(self, new_rows: NewRows) -> None:
+        self.new_rows = new_rows
+        self.model = new_rows.model
+        self.options = new_rows.options
+
+    @abstractmethod
+    def subject(self) -> str:
+        """The start of the heading."""
+
+    @abstractmethod
+    def answer(self, batch: NewBatch) -> Answer: ...
+
+    def listing(self, answered: list[Integers] | None = None) -> Listing:
+        """`answered` collects the row of the input that each answer is for."""
+        heading = f"{self.subject()}, with {100 * self.options.level:g}% intervals"
+        return Listing(self.name, heading, self._blocks(answered), self.new_rows.notices)
 
     def to_frame(self) -> "pd.DataFrame":
-        """`attrs["notices"]` holds the notices. A pandas frame that was asked about keeps its index and columns."""
+        """`attrs["notices"]` holds the notices. A frame that was asked about keeps its columns and its index."""
         import pandas as pd
 
-        rows, blocks = zip(*self._blocks(), strict=True)
-        columns = zip(*blocks, strict=True)
-        frame = pd.DataFrame({parts[0][0]: _joined([part[1] for part in parts]) for parts in columns}, copy=False)
-        if isinstance(asked := self.questions.at, pd.DataFrame):
-            kept = asked.iloc[np.concatenate(rows)].drop(columns=self.questions.repeated, errors="ignore")
-            kept.columns = pd.Index(_free_names(list(kept), list(frame)))
+        answered: list[Integers] = []
+        frame, asked = self.listing(answered).to_frame(), self.new_rows.at
+        if (table := as_pandas(asked)) is not None:
+            kept = table.iloc[np.concatenate(answered)].drop(columns=self.new_rows.repeated, errors="ignore")
+            kept.columns = pd.Index(_free_names(kept.columns, taken=frame.columns))
             frame = pd.concat([kept.reset_index(drop=True), frame], axis=1).set_axis(kept.index)
         elif isinstance(asked, pd.Series):
-            frame.index = asked.index[np.concatenate(rows) % max(len(asked), 1)]
-        frame.attrs["notices"] = tuple(self.questions.notices)
+            frame.index = asked.index[np.concatenate(answered) % max(len(asked), 1)]  # each group repeats the values
+        frame.attrs["notices"] = tuple(self.new_rows.notices)
         return frame
 
-    def _blocks(self) -> Iterator[tuple[Integers, Columns]]:
-        questions, done, missing, unweighted, unsolved = self.questions, 0, 0, 0, 0
-        for batch in questions.batches():
-            rows, added = self.answer(batch)
-            names = _free_names([name for name, _ in batch.kept], [name for name, _ in added])
-            kept = (cells if rows is None else [cells[at] for at in rows.tolist()] for _, cells in batch.kept)
-            yield (
-                done + (np.arange(len(batch.given)) if rows is None else rows),
-                [*zip(names, kept, strict=True), *added],
+    def dates(self, columns: dict[str, Floats]) -> Block:
+        """Days as ISO dates, if x is a date. Fractions of a second are kept where the data span under a day."""
+        if (origin := self.model.subject.origin) is None:
+            return {}
+        unit, step = ("s", 1e6) if self.model.comparison.summary.high.max() >= 1 else ("ms", 1e3)
+
+        def as_text(days: Floats) -> list[str]:
+            microseconds = origin + days * DAY
+            is_date = abs(microseconds) < 2.6e17
+            moments = np.where(is_date, np.round(microseconds / step), 0).astype(f"datetime64[{unit}]")
+            return list(np.where(is_date, moments.astype(str), "").tolist())
+
+        return {f"{name}_date": as_text(days) for name, days in columns.items()}
+
+    def _blocks(self, answered: list[Integers] | None) -> Iterator[Block]:
+        counts = Counter[str]()
+        for batch in self.new_rows.batches():
+            answer = self.answer(batch)
+            if answered is not None:
+                answered.append(counts["rows"] + (np.arange(len(batch.values)) if answer.rows is None else answer.rows))
+            yield _with_kept_columns(batch, answer)
+            missing = int(np.isnan(batch.values).sum())
+            counts.update(
+                rows=len(batch.values), missing=missing, unsolved=answer.unsolved, unknown=answer.unknown_noise
             )
-            x = batch.given if questions.axis == "x" else np.ones(1)
-            variance = variance_by_rule(questions.model, x) if batch.variance is None else batch.variance
-            blank = np.isnan(batch.given)
-            done, missing = done + len(blank), missing + int(blank.sum())
-            unweighted += int((np.isnan(variance) & ~blank).sum())
-            if rows is not None:
-                unsolved += int((np.isnan(dict(added)["x"]) & ~blank[rows] & (batch.entries[rows] >= 0)).sum())
-        if unsolved:
+        self.new_rows.notices += self._notices(counts)
+
+    def _notices(self, counts: Counter[str]) -> Iterator[Notice]:
+        if unsolved := counts["unsolved"]:
             message = f"{counted(unsolved, 'reading')} had no single x: the curve never has that y, or it is flat."
-            questions.notices.append(Notice("no_solution", message))
-        if missing:
-            message = f"{counted(missing, 'row')} had no {questions.axis}, and so no answer."
-            questions.notices.append(Notice("missing_values", message))
-        if unweighted:
-            message = (
-                f"The noise of a new reading is unknown in {counted(unweighted, 'row')}, so its interval is empty."
-            )
-            questions.notices.append(Notice("unknown_weight", f"{message} Give it with {questions.noise_option}."))
-        if questions.unmatched:
-            keys = listed([quoted(key) for key in questions.unmatched])
-            questions.notices.append(Notice("unmatched_groups", f"There is no saved model for {keys}."))
+            yield Notice("no_solution", message)
+        if missing := counts["missing"]:
+            yield Notice("missing_values", f"{counted(missing, 'row')} had no {self.new_rows.axis}, and so no answer.")
+        if unknown := counts["unknown"]:
+            message = f"The noise of a new reading is unknown in {counted(unknown, 'row')}, so its interval is empty."
+            yield Notice("unknown_weight", f"{message} Give it with {option(self.model.comparison.noise.keyword)}.")
+        if keys := self.new_rows.unmatched:
+            yield Notice("unmatched_groups", f"There is no saved model for {listed([quoted(key) for key in keys])}.")
 
 
-def dates_of(model: Model, days: Floats) -> list[str]:
-    """In ISO form; empty where there is none. Fractions of a second are kept only for data that span under a day."""
-    unit, step = ("s", 1e6) if model.fits.data.high.max() >= 1 else ("ms", 1e3)
-    microseconds = (model.origin or 0) + days * DAY
-    valid = abs(microseconds) < 2e17
-    moments = np.where(valid, np.round(microseconds / step), 0).astype(f"datetime64[{unit}]").astype(str)
-    return list(np.where(valid, moments, "").tolist())
+def _with_kept_columns(batch: NewBatch, answer: Answer) -> Block:
+    names = _free_names([name for name, _ in batch.kept], taken=answer.columns)
+    kept = (cells if answer.rows is None else [cells[row] for row in answer.rows.tolist()] for _, cells in batch.kept)
+    return dict(zip(map(str, names), kept, strict=True)) | answer.columns
 
 
-def _joined(parts: list[Any]) -> Any:
-    """Text stays in lists: an array would pad every cell to the longest."""
-    return list(chain(*parts)) if isinstance(parts[0], list) else np.concatenate(parts)
-
-
-def _free_names(names: list[Any], taken: list[Any]) -> list[Any]:
+def _free_names(names: Iterable[Hashable], taken: Iterable[Hashable]) -> list[Hashable]:
     """The input's column names, changed only where the answer or an earlier column has the name."""
     seen, free = set(taken), []
     for name in names:

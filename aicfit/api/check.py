@@ -1,145 +1,162 @@
 """Do these data still have the shape I expect?"""
 
-import math
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Unpack
+from dataclasses import dataclass, field
+from typing import Unpack
 
-from aicfit.api.dataset import Data, Path, Values, in_days, request_for, summarise
-from aicfit.api.degrees import degree_notices, group_notices, require_degree, rules_of, scoring_of
-from aicfit.api.questions import Saved, model_of
-from aicfit.api.results import Shown
-from aicfit.api.verdicts import Judge
-from aicfit.data.outputs import write_whole
-from aicfit.errors import AicfitError, Notice, listed, quoted
-from aicfit.options import MAX_DEGREE, Criterion, Progress, Reading, require
-from aicfit.records import Check, Gate, Model, Noise
-from aicfit.stats.degrees import fit_degrees
+from aicfit.api.data import Columns, dataset_of, given_noise
+from aicfit.api.keywords import CheckKeywords, Data, Path, Values
+from aicfit.api.outputs import write_whole
+from aicfit.api.results import Result
+from aicfit.api.saved import Saved, model_of
+from aicfit.api.validation import options_from
+from aicfit.errors import AicfitError, Notice, require
+from aicfit.models.checks import Check, outcomes
+from aicfit.models.families.polynomials import Degrees, Polynomials
+from aicfit.models.fitting import fit_polynomials
+from aicfit.models.model import Model
+from aicfit.models.noise import Noise
+from aicfit.options import MAX_DEGREE, Options
+from aicfit.read.dataset import Dataset
+from aicfit.read.roles import Wanted
+from aicfit.report.document import Report
+from aicfit.report.views.checks import checks_report
+from aicfit.report.views.heading import subject_of
+from aicfit.wording import listed, option, quoted
 
-if TYPE_CHECKING:
-    from aicfit.report.document import Report
+_CHECKS = ("degree", "at_most", "at_least", "baseline", "min_rows", "max_dropped", "max_rmse", "min_r2")
 
 
-@dataclass(frozen=True, repr=False)
-class CheckResult(Gate, Shown):
+@dataclass(frozen=True, repr=False, kw_only=True)
+class CheckResult(Result):
     """True when every check passed, so that `assert aicfit.check(...)` does what it says."""
 
-    sources: tuple[str, ...] = ()
+    x: str
+    y: str
+    by: str | None
+    n: int
+    dropped: int
+    checks: tuple[Check, ...]
+    notices: tuple[Notice, ...]
+    _model: Model[Degrees] = field(compare=False)
+    _sources: tuple[str, ...] = field(compare=False)
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self.checks)
 
     def __bool__(self) -> bool:
         return self.passed
 
-    def report(self) -> "Report":
-        from aicfit.report.checks import gate_report
-
-        return gate_report(self)
-
     def save_junit(self, path: Path) -> None:
-        from aicfit.report.checks import junit
+        from aicfit.report.junit import junit
 
-        write_whole(path, junit(self), self.sources)
+        write_whole(path, junit(subject_of(self._model, self.by), self.checks), self._sources)
+
+    def _report(self, level: float | None) -> Report:
+        return checks_report(self._model, self.dropped, self.checks, self.notices)
 
 
 def check(
     data: Data = None,
     y: Values = None,
     *,
-    x: Values = None,
     by: Values = None,
-    degree: int | None = None,
-    at_most: int | None = None,
-    at_least: int | None = None,
     baseline: Saved | None = None,
-    alpha: float = 0.005,
-    tolerance: float | None = None,
-    min_rows: int | None = None,
-    max_dropped: int | None = None,
-    max_rmse: float | None = None,
-    min_r2: float | None = None,
-    min_degree: int = 1,
-    max_degree: int | None = None,
-    criterion: Criterion = "auto",
-    count_variance: bool = True,
-    sigma: Values = None,
-    weights: Values = None,
-    x_range: tuple[Any, Any] | None = None,
-    intercept: bool = True,
-    scheduler: Any = None,
-    progress: Progress | None = None,
-    **reading: Unpack[Reading],
+    **keywords: Unpack[CheckKeywords],
 ) -> CheckResult:
-    """Test the data against what is expected of them. The arguments are those of `select` and of `aicfit check`."""
-    for option, value in (("--degree", degree), ("--at-most", at_most), ("--at-least", at_least)):
-        require_degree(option, value)
-    require(at_least != 0, "--at-least 0 cannot fail.", "Give 1 or more.")
-    if degree is not None:
-        require(at_most is None and at_least is None, "--degree stands for --at-least and --at-most.", "Give it alone.")
-        at_most, at_least = degree, degree or None
-    limits = {"--min-rows": min_rows, "--max-dropped": max_dropped, "--max-rmse": max_rmse, "--min-r2": min_r2}
-    _require_sense(at_most, at_least, baseline is not None, alpha, tolerance, limits)
+    """Test the data against what is expected of them.
+
+    The data are given as to `select`. The keywords are the options of `aicfit check`, such as `at_most`, `degree`,
+    `alpha`, `tolerance` and `max_rmse`. `baseline` is a result of `select`, or a saved model's path.
+    """
+    options = _checkable(options_from(keywords, CheckKeywords), has_baseline=baseline is not None)
+    noise = given_noise(keywords.get("sigma"), keywords.get("weights"))
     old = None if baseline is None else model_of(baseline)
-    by = old.by if old and by is None else by
-    request = request_for("check", data, [] if x is None else [x], y, sigma, weights, by, reading)
+    wanted = Wanted("check")
     if old:
-        _require_comparable(old, request.noise, intercept, by is not None)
-        request = request._replace(wanted=request.wanted._replace(usual=(old.x, old.y)))
-    rules = rules_of(min_degree, max_degree, intercept, scoring_of(criterion, request.noise.known, count_variance))
-    rules = rules._replace(reach=min(max(at_most or 0, at_least or 0) + 1, MAX_DEGREE))
-    highest = max(rules.highest_degree, int(old.fits.degree.max()) if old else 0)
-    found = summarise(request, highest, x_range, intercept, False, scheduler, progress)
-    if old and found.dated != (old.origin is not None):
-        raise AicfitError("x holds dates in only one of the baseline and the data.", "Check -x.", request.place)
-    judge = Judge(fit_degrees(in_days(found, old.origin if old else None)[0], rules), found, alpha, tolerance)
-    # The limits on the fit apply to the asserted degree, else to the baseline's, else to the chosen one.
-    if at_least is not None:
-        judge.at_least(at_least)
-    if old:
-        judge.baseline(old)
-    if at_most is not None:
-        judge.at_most(at_most)
-    judge.limits(min_rows, max_dropped, max_rmse, min_r2)
-    if untestable := judge.untestable:
-        raise AicfitError(untestable.message, untestable.hint, request.place)
-    checks = judge.checks()
-    if at_most is not None or at_least is not None:
-        about_degrees = group_notices(judge.fits) if found.by else degree_notices(judge.fits, 0)
-        found.notices.extend(it for it in about_degrees if it.code in ("max_degree_lowered", "interpolating_degree"))
-    if found.keyless and max_dropped is not None:
-        message = f"expected at most {max_dropped:,} rows dropped; found {found.keyless:,} with no group key"
-        checks.append(Check("max-dropped", found.keyless <= max_dropped, message))
-    if old and (absent := sorted(set(old.keys) - set(found.keys))):
-        names = listed([quoted(key) for key in absent])
-        found.notices.append(Notice("absent_groups", f"The baseline has groups that the data lack: {names}."))
-    n, dropped = int(found.summary.n.sum()), int(found.dropped.sum()) + found.keyless
-    sources = request.paths + (old.sources if old else ())
-    return CheckResult(found.x[0], found.y, n, dropped, found.by, tuple(checks), tuple(found.notices), sources)
-
-
-def _require_sense(
-    at_most: int | None,
-    at_least: int | None,
-    baseline: bool,
-    alpha: float,
-    tolerance: float | None,
-    limits: dict[str, float | None],
-) -> None:
-    asked = baseline or any(value is not None for value in (at_most, at_least, *limits.values()))
-    hint = f"Give at least one of {listed(['--degree', '--at-most', '--at-least', '--baseline', *limits])}."
-    require(asked, "There is nothing to check.", hint)
-    require(at_most is None or (at_least or 0) <= at_most, "--at-least is above --at-most, so no data could pass.")
-    require(0 < alpha < 1, "--alpha must lie between 0 and 1.")
-    require(
-        tolerance is None or baseline or at_most is not None, "--tolerance needs --at-most, --degree or --baseline."
+        by = old.subject.by if by is None else by
+        wanted = wanted._replace(usual=(old.subject.x, old.subject.y))
+        _require_comparable(old, noise.model, options.intercept, grouped=by is not None)
+    x = keywords.get("x")
+    dataset = dataset_of(data, Columns([] if x is None else [x], y, noise, by), wanted, options)
+    model = _fit(dataset, noise.model, old)
+    return CheckResult(
+        x=model.subject.x,
+        y=model.subject.y,
+        by=model.subject.by,
+        n=int(model.comparison.n.sum()),
+        dropped=int(model.subject.dropped.sum()) + dataset.census.keyless,
+        checks=_checks(dataset, model, old),
+        notices=(*dataset.notices, *_notices(model, old, options)),
+        _model=model,
+        _sources=dataset.paths + (old.subject.sources if old else ()),
     )
-    for option, value in {**limits, "--tolerance": tolerance}.items():
-        require(value is None or 0 <= value < math.inf, f"{option} must be a number that is not negative.")
-    require((limits["--min-r2"] or 0) <= 1, "--min-r2 cannot be above 1.", "For 99% give 0.99.")
 
 
-def _require_comparable(old: Model, noise: Noise, intercept: bool, grouped: bool) -> None:
-    hint = "Give the options that it was saved with, or save a new baseline."
-    if (old.noise.kind, old.noise.sigma) != (noise.kind, noise.sigma):
-        raise AicfitError(f"The baseline has another noise model: it was fitted with {old.noise.option}.", hint)
-    had = "with an intercept" if old.fits.rules.intercept else "with --no-intercept"
-    require(old.fits.rules.intercept == intercept, f"The baseline was fitted {had}.", hint)
-    require(intercept or bool(old.fits.degree.all()), "The baseline's curve is zero, and has nothing to drift.", hint)
-    require(grouped == bool(old.by), "The baseline was saved without --by.", hint)
+def _checkable(options: Options, has_baseline: bool) -> Options:
+    """With `degree` as the two checks that it stands for."""
+    at_most, at_least = option("at_most"), option("at_least")
+    asked = has_baseline or any(getattr(options, name, None) is not None for name in _CHECKS)
+    require(asked, "There is nothing to check.", f"Give at least one of {listed([option(name) for name in _CHECKS])}.")
+    require(options.at_least != 0, f"{option('at_least', 0)} cannot fail.", "Give 1 or more.")
+    if options.degree is not None:
+        is_alone = options.at_most is None and options.at_least is None
+        require(is_alone, f"{option('degree')} stands for {at_least} and {at_most}.", "Give it alone.")
+        options = options._replace(at_most=options.degree, at_least=options.degree or None)
+    if options.at_most is not None:
+        require((options.at_least or 0) <= options.at_most, f"{at_least} is above {at_most}, so no data could pass.")
+    elif not has_baseline:
+        needed = f"{at_most}, {option('degree')} or {option('baseline')}"
+        require(options.tolerance is None, f"{option('tolerance')} needs {needed}.")
+    return options._replace(keep_sample=False)
+
+
+def _require_comparable(old: Model[Degrees], noise: Noise, intercept: bool, grouped: bool) -> None:
+    saved, hint = old.comparison, "Give the options that it was saved with, or save a new baseline."
+    fitted_with = saved.noise.describe() or "equal weights"
+    same_noise = noise.with_column(saved.noise.column).describe() == saved.noise.describe()
+    require(same_noise, f"The baseline has another noise model: it was fitted with {fitted_with}.", hint)
+    had = "an intercept" if saved.intercept else option("intercept", False)
+    require(saved.intercept == intercept, f"The baseline was fitted with {had}.", hint)
+    has_curve = intercept or saved.scores.best[saved.fitted].all()
+    require(has_curve, "The baseline's curve is zero, and has nothing to drift.", hint)
+    require(grouped == bool(old.subject.by), f"The baseline was saved without {option('by')}.", hint)
+
+
+def _fit(dataset: Dataset, noise: Noise, old: Model[Degrees] | None) -> Model[Degrees]:
+    options = dataset.options
+    family = Polynomials(
+        options,
+        reach=min(max(options.at_most or 0, options.at_least or 0) + 1, MAX_DEGREE),
+        summary_degree=int(old.comparison.scores.best.max()) if old else 0,
+    )
+    model = fit_polynomials(dataset, family, noise, origin=old.subject.origin if old else None)
+    if old and dataset.roles.dated != (old.subject.origin is not None):
+        raise AicfitError(
+            "x holds dates in only one of the baseline and the data.", f"Check {option('x')}.", dataset.name
+        )
+    return model
+
+
+def _checks(dataset: Dataset, model: Model[Degrees], old: Model[Degrees] | None) -> tuple[Check, ...]:
+    found = outcomes(model, old, dataset.options)
+    for error in filter(None, (outcome.error() for outcome in found)):
+        raise error.at(dataset.name)
+    keys = model.subject.keys if model.subject.by else [None]
+    checks = [outcome.of_group(group, key) for group, key in enumerate(keys) for outcome in found]
+    keyless, most = dataset.census.keyless, dataset.options.max_dropped
+    if keyless and most is not None:
+        message = f"expected at most {most:,} rows dropped; found {keyless:,} with no group key"
+        checks.append(Check("max-dropped", keyless <= most, message))
+    return tuple(checks)
+
+
+def _notices(model: Model[Degrees], old: Model[Degrees] | None, options: Options) -> list[Notice]:
+    notices = []
+    if options.at_most is not None or options.at_least is not None:
+        about_degrees = model.comparison.group_notices() if model.subject.by else model.comparison.notices(0)
+        notices += [it for it in about_degrees if it.code in ("max_degree_lowered", "interpolating_degree")]
+    if old and (absent := sorted(set(old.subject.keys) - set(model.subject.keys))):
+        names = listed([quoted(key) for key in absent])
+        notices.append(Notice("absent_groups", f"The baseline has groups that the data lack: {names}."))
+    return notices

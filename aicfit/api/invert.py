@@ -1,71 +1,63 @@
 """Which x gave this y?"""
 
-from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from aicfit.api.answers import Answers, dates_of
-from aicfit.api.dataset import Data, Values
-from aicfit.api.questions import Batch, Questions, Saved, model_of, variance_by_rule
-from aicfit.data.columns import Name
-from aicfit.options import Reading, require, require_level
-from aicfit.records import Columns
-from aicfit.stats.batches import joined, take
-from aicfit.stats.intervals import Bands, Solutions, outside, solve
-from aicfit.stats.linear import Floats, Integers
+from aicfit.api.answers import Answer, Answering
+from aicfit.api.keywords import Data, InvertKeywords
+from aicfit.api.listing import Listing
+from aicfit.api.new_rows import NewBatch, NewRows
+from aicfit.api.saved import Saved, model_of
+from aicfit.api.validation import options_from
+from aicfit.models.intervals import bands_of, is_extrapolated
+from aicfit.models.inversion import solve
+from aicfit.models.model import NO_GROUP
+from aicfit.report.views.listing import Block
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def invert(
-    model: Saved,
-    at: Data,
-    *,
-    level: float = 0.95,
-    replicates: int = 1,
-    y: Name | None = None,
-    group: str | None = None,
-    sigma: Values = None,
-    weights: Values = None,
-    **reading: Unpack[Reading],
-) -> "pd.DataFrame":
+def invert(model: Saved, at: Data, **keywords: Unpack[InvertKeywords]) -> "pd.DataFrame":
     """Every x in the data's range at which the curve equals each y, with the interval from the prediction band.
 
-    `at` is a value, an array, or a path or data frame whose other columns are kept. `replicates` is the number of
-    readings that each y is the mean of. The options are those of `aicfit invert`.
+    `at` is a value, an array, or a path or data frame whose other columns are kept. The keywords are the options of
+    `aicfit invert`: `level`, `group`, `sigma` or `weights`, and the number of `replicates` that each y is the mean of.
     """
-    questions = Questions(model_of(model), "y", at, y, None, group, sigma, weights, **reading)
-    return solutions(questions, level, replicates).to_frame()
+    return _Inverting(model, at, keywords).to_frame()
 
 
-def solutions(questions: Questions, level: float, replicates: int) -> Answers:
-    model = questions.model
-    require_level(level)
-    require(replicates >= 1, "--replicates must be 1 or more.")
-    bands, data = Bands(model.fits, level), model.fits.data
+def solutions(model: Saved, at: Data, **keywords: Unpack[InvertKeywords]) -> Listing:
+    """The rows of `invert`, a block at a time."""
+    return _Inverting(model, at, keywords).listing()
 
-    def variance_at(given: float, x: Floats) -> Floats | float:
-        # 1/x weights mirror at zero, so that the band around a blank has both its edges.
-        return (variance_by_rule(model, abs(x) + 1e-90) if given < 0 else given) / replicates
 
-    def answer(batch: Batch) -> tuple[Integers, Columns]:
-        unknown = np.flatnonzero(batch.entries < 0)
-        found = [Solutions(unknown, *np.full((3, len(unknown)), np.nan))]
-        # Readings of one group and one variance share a band, and are solved together.
-        variances = np.full(len(batch.given), -1.0) if batch.variance is None else batch.variance
-        order = np.lexsort((variances, batch.entries))[len(unknown) :]
-        changes = (np.diff(batch.entries[order]) != 0) | (np.diff(np.nan_to_num(variances[order])) != 0)
-        for rows in np.split(order, np.flatnonzero(changes) + 1) if len(order) else []:
-            some = solve(bands, batch.entries[rows[0]], batch.given[rows], partial(variance_at, variances[rows[0]]))
-            found.append(some._replace(reading=rows[some.reading]))
-        every = joined(*found)
-        rows, x, low, high = take(every, np.argsort(every.reading, kind="stable"))
-        entries, positions = batch.entries[rows], [("x", x), ("x_low", low), ("x_high", high)]
-        dates = [] if model.origin is None else [(f"{name}_date", dates_of(model, days)) for name, days in positions]
-        extrapolated = outside(x, data.low[entries], data.high[entries]) > 0
-        return rows, [("y", batch.given[rows]), *positions, *dates, ("extrapolated", extrapolated)]
+class _Inverting(Answering):
+    name = "solutions"
 
-    heading = f"{model.x} read back from {model.y}, with {100 * level:g}% intervals"
-    return Answers(questions, answer, "solutions", heading)
+    def __init__(self, model: Saved, at: Data, keywords: InvertKeywords) -> None:
+        super().__init__(NewRows(model_of(model), "y", at, options_from(keywords, InvertKeywords), keywords))
+        self.bands = bands_of(self.model.comparison.best, self.options.level)
+
+    def subject(self) -> str:
+        return f"{self.model.subject.x} read back from {self.model.subject.y}"
+
+    def answer(self, batch: NewBatch) -> Answer:
+        comparison = self.model.comparison
+        found = solve(self.bands, batch.groups, batch.values, batch.given, self.options.replicates)
+        y, groups = batch.values[found.reading], batch.groups[found.reading]
+        positions = {"x": found.x, "x_low": found.low, "x_high": found.high}
+        columns: Block = {
+            "y": y,
+            **positions,
+            **self.dates(positions),
+            "extrapolated": is_extrapolated(comparison.best, groups, found.x),
+        }
+        variance = comparison.noise.reading_variance(np.ones(len(batch.values)), batch.given)
+        return Answer(
+            columns,
+            rows=found.reading,
+            unknown_noise=int((np.isnan(variance) & ~np.isnan(batch.values)).sum()),
+            unsolved=int((np.isnan(found.x) & ~np.isnan(y) & (groups != NO_GROUP)).sum()),
+        )

@@ -4,63 +4,66 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from aicfit.api.answers import Answers, dates_of
-from aicfit.api.dataset import Data, Values
-from aicfit.api.questions import Batch, Questions, Saved, model_of, variance_by_rule
-from aicfit.data.columns import Name
-from aicfit.options import Reading, require_level
-from aicfit.records import Columns
-from aicfit.stats.intervals import Bands, outside
+from aicfit.api.answers import Answer, Answering
+from aicfit.api.keywords import Data, PredictKeywords
+from aicfit.api.listing import Listing
+from aicfit.api.new_rows import NewBatch, NewRows
+from aicfit.api.saved import Saved, model_of
+from aicfit.api.validation import options_from
+from aicfit.models.intervals import averaged_bands, bands_of, is_extrapolated
+from aicfit.models.model import NO_GROUP
+from aicfit.report.views.listing import Block
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def predict(
-    model: Saved,
-    at: Data,
-    *,
-    level: float = 0.95,
-    average: bool = False,
-    x: Name | None = None,
-    y: Name | None = None,
-    group: str | None = None,
-    sigma: Values = None,
-    weights: Values = None,
-    **reading: Unpack[Reading],
-) -> "pd.DataFrame":
+def predict(model: Saved, at: Data, **keywords: Unpack[PredictKeywords]) -> "pd.DataFrame":
     """The curve at each x, with confidence and prediction intervals.
 
-    `at` is a value, an array, or a path or data frame whose other columns are kept. `sigma` or `weights` gives the
-    noise of the new readings, as a number or a column. The options are those of `aicfit predict`.
+    `at` is a value, an array, or a path or data frame whose other columns are kept. The keywords are the options of
+    `aicfit predict`: `level`, `average`, `group`, and `sigma` or `weights` for the noise of the new readings.
     """
-    questions = Questions(model_of(model), "x", at, x, y, group, sigma, weights, **reading)
-    return predictions(questions, level, average).to_frame()
+    return _Predicting(model, at, keywords).to_frame()
 
 
-def predictions(questions: Questions, level: float, average: bool) -> Answers:
-    require_level(level)
-    model = questions.model
-    bands, data = Bands(model.fits, level, average), model.fits.data
+def predictions(model: Saved, at: Data, **keywords: Unpack[PredictKeywords]) -> Listing:
+    """The rows of `predict`, a block at a time."""
+    return _Predicting(model, at, keywords).listing()
 
-    def answer(batch: Batch) -> tuple[None, Columns]:
-        x = np.where(batch.entries < 0, np.nan, batch.given)
+
+class _Predicting(Answering):
+    name = "predictions"
+
+    def __init__(self, model: Saved, at: Data, keywords: PredictKeywords) -> None:
+        super().__init__(NewRows(model_of(model), "x", at, options_from(keywords, PredictKeywords), keywords))
+        comparison, level = self.model.comparison, self.options.level
+        self.bands = averaged_bands(comparison, level) if self.options.average else bands_of(comparison.best, level)
+
+    def subject(self) -> str:
+        how = ", by the average of all degrees" if self.options.average else ""
+        return f"{self.model.subject.y} predicted from {self.model.subject.x}{how}"
+
+    def answer(self, batch: NewBatch) -> Answer:
+        comparison = self.model.comparison
+        x = np.where(batch.groups == NO_GROUP, np.nan, batch.values)
         # One curve takes all the points at once; several take one point each.
-        entries, shape = (batch.entries, (len(x), 1)) if model.by else (np.zeros(1, np.intp), (1, len(x)))
+        groups, shape = (batch.groups, (len(x), 1)) if self.model.subject.by else (np.zeros(1, np.intp), (1, len(x)))
         points = x.reshape(shape)
-        variance = variance_by_rule(model, points) if batch.variance is None else batch.variance.reshape(shape)
-        y, confidence, prediction = (values.ravel() for values in bands.at(entries, points, variance))
-        columns: Columns = [
-            ("x", batch.given),
-            *([] if model.origin is None else [("x_date", dates_of(model, batch.given))]),
-            ("y", y),
-            ("conf_low", y - confidence),
-            ("conf_high", y + confidence),
-            ("pred_low", y - prediction),
-            ("pred_high", y + prediction),
-            ("extrapolated", outside(x, data.low[entries], data.high[entries]) > 0),
-        ]
-        return None, columns if batch.observed is None else [*columns, ("residual", batch.observed - y)]
-
-    subject = f"{model.y} predicted from {model.x}" + ", by the average of all degrees" * average
-    return Answers(questions, answer, "predictions", f"{subject}, with {100 * level:g}% intervals")
+        variance = comparison.noise.reading_variance(
+            points, None if batch.given is None else batch.given.reshape(shape)
+        )
+        y, confidence, prediction = (values.ravel() for values in self.bands.at(groups, points, variance))
+        columns: Block = {
+            "x": batch.values,
+            **self.dates({"x": batch.values}),
+            "y": y,
+            "conf_low": y - confidence,
+            "conf_high": y + confidence,
+            "pred_low": y - prediction,
+            "pred_high": y + prediction,
+            "extrapolated": is_extrapolated(comparison.best, groups, x),
+        }
+        if batch.observed is not None:
+            columns["residual"] = batch.observed - y
+        return Answer(columns, unknown_noise=int((np.isnan(variance) & ~np.isnan(points)).sum()))

@@ -1,33 +1,49 @@
-"""What all results share: the ways to show them, and the step from score arrays to candidates."""
+"""What all results share: the ways to show them, and the members of a comparison."""
 
-import math
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+import io
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Self, TextIO
 
-import numpy as np
-
-from aicfit.options import Format, require_choice, require_level
-from aicfit.records import Candidate, Coefficient, Comparison, Details, Step
-from aicfit.stats.criteria import Scores
+from aicfit.api.validation import choice, probability
+from aicfit.errors import Notice
+from aicfit.models.comparison import Candidate, Chosen
+from aicfit.models.details import Details, details_of
+from aicfit.models.model import Compared, Model
+from aicfit.models.noise import Noise
+from aicfit.options import DEFAULT, FORMAT, Format
+from aicfit.report import formats
+from aicfit.report.document import Report
+from aicfit.report.views.comparison import comparison_report
+from aicfit.wording import printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from aicfit.report.document import Report
 
-
-class Shown:
+class Result(ABC):
     """A result that can be shown in every format."""
 
-    def report(self) -> "Report":
-        raise NotImplementedError
+    @property
+    def _notes(self) -> tuple[Notice, ...]:
+        return getattr(self, "notices", ())
 
-    def to_text(self, format: Format = "table") -> str:
-        """As the command prints it."""
-        from aicfit.report.formats import as_text
+    @abstractmethod
+    def _report(self, level: float | None) -> Report:
+        """With a level, the report includes the details."""
 
-        require_choice("format", format, Format)
-        return as_text(self.report(), format)
+    def write(
+        self, out: TextIO, format: Format = FORMAT, *, details: bool = False, level: float = DEFAULT.level
+    ) -> None:
+        """As the command prints it, less the notices."""
+        choice("format", format, Format)
+        level = probability("level", level)
+        formats.write(self._report(level if details else None), format, out)
+
+    def to_text(self, format: Format = FORMAT, *, details: bool = False, level: float = DEFAULT.level) -> str:
+        text = io.StringIO()
+        self.write(text, format, details=details, level=level)
+        return text.getvalue()
 
     def to_dict(self) -> dict[str, Any]:
         """As the command's JSON has it."""
@@ -39,45 +55,55 @@ class Shown:
         """As the command's CSV has it."""
         import pandas as pd
 
-        return pd.DataFrame({column.key: column.values for column in self.report().rows.columns if column.key})
+        blocks = [pd.DataFrame(dict(columns)) for columns in self._report(None).rows.for_machines()]
+        return blocks[0] if len(blocks) == 1 else pd.concat(blocks, ignore_index=True)
 
     def __repr__(self) -> str:
-        return self.to_text().rstrip()
+        return "\n".join([self.to_text().rstrip(), *(f"note: {printable(notice.message)}" for notice in self._notes)])
 
 
-class Compared(Comparison, Shown):
-    def details(self, level: float = 0.95) -> Details:
+@dataclass(frozen=True, repr=False, kw_only=True)
+class ComparisonResult(Result, Generic[Compared]):
+    """Candidates fitted to the same rows, and the choice among them."""
+
+    x: str | tuple[str, ...]
+    y: str
+    x_origin: str | None
+    n: int
+    dropped: int
+    intercept: bool
+    criterion: str
+    chosen: Chosen
+    candidates: tuple[Candidate, ...]
+    notices: tuple[Notice, ...]
+    _model: Model[Compared] = field(compare=False)
+    _group: int = field(compare=False)
+
+    @classmethod
+    def _of(cls, model: Model[Compared], group: int, notices: list[Notice]) -> Self:
+        subject, comparison = model.subject, model.comparison
+        return cls(
+            x=subject.x if comparison.has_one_x else subject.predictors,
+            y=subject.y,
+            x_origin=subject.x_origin,
+            n=int(comparison.n[group]),
+            dropped=int(subject.dropped[group]),
+            intercept=comparison.intercept,
+            criterion=comparison.criterion_of(group),
+            chosen=comparison.chosen(group),
+            candidates=comparison.candidates(group),
+            notices=(*notices, *comparison.notices(group)),
+            _model=model,
+            _group=group,
+        )
+
+    @property
+    def noise(self) -> Noise:
+        return self._model.comparison.noise
+
+    def details(self, level: float = DEFAULT.level) -> Details:
         """The coefficients' intervals, and the test of each candidate against the one before it."""
-        from aicfit.stats.distributions import multiplier, nested_test
+        return details_of(self._model.comparison, self._group, probability("level", level))
 
-        require_level(level)
-        chosen, known = self.chosen, self.noise.known
-        reach = float(multiplier(level, np.asarray(chosen.residual_df), known))
-        estimates = zip(("intercept", *chosen.terms), chosen.coefficients, chosen.std_errors, strict=True)
-        coefficients = [Coefficient(term, b, se, b - reach * se, b + reach * se) for term, b, se in estimates]
-        nested = () if self.search == "all" else self.candidates
-        rss = np.array([0 if it.log_likelihood is None else it.rss for it in nested])
-        df = np.array([self.n - len(it.terms) - self.intercept for it in nested[1:]], int)
-        statistics, p = nested_test(rss[:-1], rss[1:], np.ones(()), df, known)
-        tests = map(Step, (it.terms[-1] for it in nested[1:]), statistics.tolist(), df.tolist(), p.tolist())
-        return Details(level, tuple(coefficients[not self.intercept :]), tuple(tests))
-
-    def report(self, level: float | None = None) -> "Report":
-        """With a level, the report includes the details."""
-        from aicfit.report.comparison import comparison_report
-
-        return comparison_report(self, None if level is None else self.details(level))
-
-
-def candidates_of(scores: Scores, entry: int, models: Iterable[tuple[int, tuple[str, ...]]]) -> tuple[Candidate, ...]:
-    """`models` gives the degree and terms of each column of the scores."""
-    columns = zip(models, *(field[entry].tolist() for field in scores), strict=False)
-    return tuple(
-        Candidate._make((*model, *(row if math.isfinite(sum(row)) else map(_defined, row))))
-        for model, *row in columns
-        if not math.isnan(row[1])
-    )
-
-
-def _defined(figure: float) -> float | None:
-    return figure if math.isfinite(figure) else None
+    def _report(self, level: float | None) -> Report:
+        return comparison_report(self._model, self._group, self.notices, None if level is None else self.details(level))

@@ -1,148 +1,117 @@
 """The results of `select`, for one data set and for groups."""
 
+import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TextIO, Unpack
 
 import numpy as np
 
-from aicfit.api.dataset import Data, Path
-from aicfit.api.degrees import degree_notices, group_notices, why_unfit
-from aicfit.api.results import Compared, Shown, candidates_of
+from aicfit.api.keywords import Data, InvertKeywords, Path, PredictKeywords
+from aicfit.api.results import ComparisonResult, Result
+from aicfit.api.saved import HasModel
 from aicfit.errors import Notice
-from aicfit.options import MAX_DEGREE
-from aicfit.records import Chosen, Model
-from aicfit.stats.criteria import CRITERIA
+from aicfit.models.details import details_of
+from aicfit.models.families.polynomials import Degrees
+from aicfit.models.model import NO_GROUP, Model, one_group
+from aicfit.report.document import Report
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from aicfit.report.document import Report
 
-_POWERS = ("x", *(f"x**{power}" for power in range(2, MAX_DEGREE + 1)))
-_MODELS = [(degree, _POWERS[:degree]) for degree in range(MAX_DEGREE + 1)]
+class FittedCurves(HasModel):
+    """What can be done with fitted curves. Each part is imported when used, so that a plain run starts quickly."""
 
-
-class Fitted:
-    """What can be done with fitted curves."""
-
-    @property
-    def model(self) -> Model:
-        raise NotImplementedError
-
-    def predict(self, at: Data, **options: Any) -> "pd.DataFrame":
-        """y at these x, with intervals. The options are those of `aicfit.predict`."""
+    def predict(self, at: Data, **keywords: Unpack[PredictKeywords]) -> "pd.DataFrame":
+        """y at these x, with intervals. The keywords are those of `aicfit.predict`."""
         from aicfit.api.predict import predict
 
-        return predict(self.model, at, **options)
+        return predict(self, at, **keywords)
 
-    def invert(self, at: Data, **options: Any) -> "pd.DataFrame":
-        """The x that gave these y, with intervals. The options are those of `aicfit.invert`."""
+    def invert(self, at: Data, **keywords: Unpack[InvertKeywords]) -> "pd.DataFrame":
+        """The x that gave these y, with intervals. The keywords are those of `aicfit.invert`."""
         from aicfit.api.invert import invert
 
-        return invert(self.model, at, **options)
+        return invert(self, at, **keywords)
 
     def plot(self, path: Path | None = None) -> "Figure":
         """The data, curves, criterion and residuals; also written as PNG, SVG or PDF if a path is given."""
-        from aicfit.api.figures import saved
-        from aicfit.report.fit_plot import fit_figure
+        from aicfit.api.outputs import saved_figure
+        from aicfit.report.plots.fit import fit_figure
 
-        return saved(fit_figure(self.model), path, self.model.sources)
+        return saved_figure(fit_figure(self.model), path, self.model.subject.sources)
+
+    def plot_text(self, out: TextIO | None = None) -> None:
+        """Draws the plot with characters, by default on standard output."""
+        from aicfit.report.plots.text import draw_in_terminal
+
+        draw_in_terminal(self.model, out or sys.stdout)
 
     def save(self, path: Path) -> None:
-        """Write the model as JSON, for `load`, `predict`, `invert` and the baseline of `check`."""
-        from aicfit.data.model_file import encode_model
-        from aicfit.data.outputs import write_whole
+        """Writes the model as JSON, for `load`, `predict`, `invert` and the baseline of `check`."""
+        from aicfit.api.outputs import write_whole
+        from aicfit.api.saved.writing import encode_model
 
-        write_whole(path, encode_model(self.model), self.model.sources)
+        write_whole(path, encode_model(self.model), self.model.subject.sources)
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Selection(Compared, Fitted):
+class Selection(ComparisonResult[Degrees], FittedCurves):
     """The degrees that were compared on one data set or group, and the chosen one."""
 
-    _whole: Model = field(compare=False)
-    _entry: int = field(compare=False)
-
     @cached_property
-    def model(self) -> Model:
-        return self._whole.only(self._entry) if self._whole.by else self._whole
+    def model(self) -> Model[Degrees]:
+        return one_group(self._model, self._group)
 
 
-class GroupSelections(Shown, Fitted, Mapping[str, Selection]):
+class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):
     """A selection for each group that could be fitted, by key. `errors` says why the others could not."""
 
-    def __init__(self, model: Model, notices: list[Notice]) -> None:
-        fits = model.fits
+    def __init__(self, model: Model[Degrees], notices: list[Notice]) -> None:
+        subject, comparison = model.subject, model.comparison
         self._model = model
+        self._notices = (*notices, *comparison.group_notices())
         self._errors = {
-            model.keys[at]: str(why_unfit(fits, at, fits.rules.min_degree, model.dropped[at]))
-            for at in np.flatnonzero(fits.degree < 0).tolist()
+            subject.keys[group]: str(comparison.why_unfitted(group, subject.dropped[group]))
+            for group in np.flatnonzero(~comparison.fitted).tolist()
         }
-        self._notices = (*notices, *group_notices(fits))
 
     @property
-    def model(self) -> Model:
+    def model(self) -> Model[Degrees]:
         return self._model
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return self._notices
 
     @property
     def errors(self) -> dict[str, str]:
         return dict(self._errors)
 
     @property
-    def notices(self) -> tuple[Notice, ...]:
-        return self._notices
+    def degrees(self) -> dict[str, int | None]:
+        """The chosen degree of every group; None for one that could not be fitted."""
+        return dict(zip(self._model.subject.keys, self._model.comparison.chosen_degrees(), strict=True))
 
     def __getitem__(self, key: str) -> Selection:
-        entry = int(self._model.entries_of([key])[0])
-        if entry < 0 or key in self._errors:
+        group = int(self._model.subject.groups_of([key])[0])
+        if group == NO_GROUP or key in self._errors:
             raise KeyError(f"group {key!r}: {self._errors.get(key, 'there is none with this key (keys are text).')}")
-        return _selection(self._model, entry, [])
+        return Selection._of(self._model, group, [])
 
     def __iter__(self) -> Iterator[str]:
-        return (key for key in self._model.keys if key not in self._errors)
+        return (key for key in self._model.subject.keys if key not in self._errors)
 
     def __len__(self) -> int:
-        return len(self._model.keys) - len(self._errors)
+        return len(self._model.subject.keys) - len(self._errors)
 
-    def report(self, level: float | None = None) -> "Report":
-        from aicfit.report.groups import groups_report
+    def _report(self, level: float | None) -> Report:
+        from aicfit.report.views.groups import groups_report
 
-        details_of = None if level is None else lambda key: self[key].details(level)
-        return groups_report(self._model, self._errors, self._notices, self, details_of)
-
-
-def result_of(model: Model, notices: list[Notice]) -> Selection | GroupSelections:
-    return GroupSelections(model, notices) if model.by else _selection(model, 0, notices)
+        details = None if level is None else partial(details_of, self._model.comparison, level=level)
+        return groups_report(self._model, self._errors, self._notices, details)
 
 
-def _selection(model: Model, entry: int, notices: list[Notice]) -> Selection:
-    fits = model.fits
-    n, degree = int(fits.data.n[entry]), int(fits.degree[entry])
-    chosen = Chosen(
-        *_MODELS[degree],
-        exact=bool(fits.exact[entry, degree]),
-        rmse=float(model.quality.rmse[entry]),
-        r_squared=float(model.quality.r_squared[entry]),
-        residual_df=n - degree - fits.rules.intercept,
-        _estimates=partial(model.estimates_of, entry),
-        _equation=partial(model.equation_of, entry),
-    )
-    return Selection(
-        search="degree",
-        x=model.x,
-        y=model.y,
-        n=n,
-        dropped=int(model.dropped[entry]),
-        noise=model.noise,
-        intercept=fits.rules.intercept,
-        criterion=CRITERIA[fits.criterion[entry]],
-        chosen=chosen,
-        candidates=candidates_of(fits.scores, entry, _MODELS),
-        notices=(*notices, *degree_notices(fits, entry)),
-        x_origin=model.x_origin,
-        _whole=model,
-        _entry=entry,
-    )
+def selection_of(model: Model[Degrees], notices: list[Notice]) -> Selection | GroupSelections:
+    return GroupSelections(model, notices) if model.subject.by else Selection._of(model, 0, notices)

@@ -1,32 +1,36 @@
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
 from typer import Option
 
 import aicfit
-from aicfit.cli import session
-from aicfit.cli.shared import FITTING, POLYNOMIAL, READING, Files, OutputFormat, given, option, taking
+from aicfit.cli import terminal
+from aicfit.cli.parameters import FITTING, POLYNOMIAL, READING, Files, Keywords, OutputFormat, given, option, taking
+from aicfit.options import DEFAULT, FORMAT
+
+checking = partial(option, panel="Checks")
 
 CHECKS = {
-    "at_most": option(int | None, "Checks", "D", "Fail if a higher degree fits clearly better."),
-    "at_least": option(int | None, "Checks", "D", "Fail unless degree D - 1 is clearly too low."),
-    "degree": option(int | None, "Checks", "D", "Both of those."),
-    "baseline": option(str | None, "Checks", "MODEL", "Fail if the curve has drifted from a saved one."),
-    "alpha": option(float | None, "Checks", "P", "The rate of false alarms to allow (0.005)."),
-    "tolerance": option(float | None, "Checks", "V", "Pass curves that differ by no more than V."),
-    "min_rows": option(int | None, "Checks", "N", "Fail on fewer usable rows."),
-    "max_dropped": option(int | None, "Checks", "N", "Fail on more rows with missing values."),
-    "max_rmse": option(float | None, "Checks", "V", "Fail on a larger residual error."),
-    "min_r2": option(float | None, "Checks", "V", "Fail on a smaller R²."),
+    "at_most": checking(int, "D", "Fail if a higher degree fits clearly better."),
+    "at_least": checking(int, "D", "Fail unless degree D - 1 is clearly too low."),
+    "degree": checking(int, "D", "Both of those."),
+    "baseline": checking(str, "MODEL", "Fail if the curve has drifted from a saved one."),
+    "alpha": checking(float, "P", f"The rate of false alarms to allow ({DEFAULT.alpha})."),
+    "tolerance": checking(float, "V", "Pass curves that differ by no more than V."),
+    "min_rows": checking(int, "N", "Fail on fewer usable rows."),
+    "max_dropped": checking(int, "N", "Fail on more rows with missing values."),
+    "max_rmse": checking(float, "V", "Fail on a larger residual error."),
+    "min_r2": checking(float, "V", "Fail on a smaller R²."),
 }
 
 
 @taking(CHECKS, POLYNOMIAL, FITTING, READING)
 def check(
     files: Files = None,
-    format: OutputFormat = "table",
+    format: OutputFormat = FORMAT,
     quiet: Annotated[bool, Option("-q", "--quiet", help="Print nothing: the exit code tells.")] = False,
     junit: Annotated[str | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
-    **options: Any,
+    **keywords: Keywords,
 ) -> int:
     """Do these data still have the shape I expect?
 
@@ -38,13 +42,13 @@ def check(
       aicfit check today.csv --baseline model.json --tolerance 0.05
       aicfit check log.csv --by sensor --degree 2 --junit report.xml
     """
-    files = session.inputs(files)
-    session.check_destinations([*files, options["baseline"] or ""], junit)
-    with session.progress_bar() as progress:
-        result = aicfit.check(files, progress=progress, **given(options))
-    if junit:
+    files = terminal.inputs(files)
+    aicfit.require_writable(junit, inputs=[*files, keywords["baseline"] or ""])
+    with terminal.progress_bar() as progress:
+        result = aicfit.check(files, progress=progress, **given(keywords))
+    if junit is not None:
         result.save_junit(junit)
     if not quiet:
-        session.show(result.report(), format)
-    session.tell(result.notices)
-    return int(not result.passed)
+        result.write(terminal.stdout(format), format)
+    terminal.tell(result.notices)
+    return 0 if result.passed else 1

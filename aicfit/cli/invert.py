@@ -1,21 +1,25 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from aicfit.cli import session
-from aicfit.cli.shared import NEW_READINGS, READING, Level, OutputFormat, SavedModel, given, taking
+import aicfit
+from aicfit.cli import terminal
+from aicfit.cli.parameters import NEW_READINGS, READING, Keywords, OutputFormat, SavedModel, given, option, taking
+from aicfit.options import DEFAULT, FORMAT
+
+INVERTING = {
+    "y": option(str, "COL", "The file's y column.", "-y"),
+    "replicates": option(int, "N", f"Each y is the mean of N readings ({DEFAULT.replicates})."),
+}
 
 
-@taking(NEW_READINGS, READING)
+@taking(INVERTING, NEW_READINGS, READING)
 def invert(
     model: SavedModel,
     file: Annotated[str | None, Argument(metavar="[FILE]", help="A file with a column of y; - for a pipe.")] = None,
     at: Annotated[list[str] | None, Option(metavar="Y", help="A y; repeat it.")] = None,
-    y: Annotated[str | None, Option("-y", metavar="COL", help="The file's y column.")] = None,
-    replicates: Annotated[int, Option(metavar="N", help="Each y is the mean of N readings.")] = 1,
-    level: Level = 0.95,
-    format: OutputFormat = "table",
-    **options: Any,
+    format: OutputFormat = FORMAT,
+    **keywords: Keywords,
 ) -> int:
     """Which x gave this y?
 
@@ -24,8 +28,4 @@ def invert(
       aicfit invert model.json --at 0.42 --replicates 3
       aicfit invert model.json unknowns.csv --format csv
     """
-    from aicfit.api.invert import solutions
-    from aicfit.api.questions import Questions, model_of
-
-    questions = Questions(model_of(model), "y", session.values_or_file(at, file), y, **given(options))
-    return session.stream(solutions(questions, level, replicates).listing(), format)
+    return terminal.print_listing(aicfit.solutions(model, terminal.values_or_file(at, file), **given(keywords)), format)

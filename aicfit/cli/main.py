@@ -1,7 +1,6 @@
 """The entry point, and the one place where errors become messages and exit codes."""
 
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -9,10 +8,12 @@ from importlib import import_module
 from typing import Annotated, NoReturn
 
 from aicfit import __version__
-from aicfit.errors import AicfitError, printable
+from aicfit.cli import terminal
+from aicfit.errors import AicfitError
+from aicfit.wording import naming_flags, option, printable
 
 COMMANDS = ("select", "variables", "check", "predict", "invert", "simulate")
-BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 ABOUT = """Which polynomial degree, or which predictors, do your data support?
 
@@ -28,36 +29,33 @@ def main() -> NoReturn:
     # Blocks already run in parallel, and BLAS threads on top of that only contend.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    os.environ.pop("MPLBACKEND", None)  # a notebook names its own, which is not installed here, and files need none
     gc.set_threshold(200_000)  # imports make many objects and no garbage
-    code = run(sys.argv[1:])
-    if code == PIPE_CLOSED or "distributed" not in sys.modules:
-        os._exit(code)  # everything is flushed, and tearing down numpy and Arrow takes a tenth of a small run
-    sys.exit(code)
+    terminal.prepare_streams()
+    os._exit(run(sys.argv[1:]))  # everything is flushed, and tearing down numpy and Arrow takes a tenth of a small run
 
 
 def run(arguments: Sequence[str]) -> int:
-    try:
+    """The exit code. It is 1 only where a command says so: for a failed check, or a group with no fit."""
+    with naming_flags():
         try:
-            return _invoke(arguments)
-        finally:
-            sys.stdout.flush()
-    except AicfitError as error:
-        return _fail(printable(f"{error.place}: {error.message}" if error.place else error.message), error.hint)
-    except BrokenPipeError:
-        return PIPE_CLOSED
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    except MemoryError:
-        return _fail("There is not enough memory.", "Use fewer groups or predictors, or a lower --max-degree.")
-    except OSError as error:
-        return _fail(f"{error.strerror or error}.", "")
+            try:
+                return _invoke(arguments)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            return PIPE_CLOSED
+        except KeyboardInterrupt:
+            return INTERRUPTED
+        except BaseException as error:  # a library written in Rust reports its own faults outside Exception
+            return _fail(_explained(error))
 
 
 def _invoke(arguments: Sequence[str]) -> int:
     import typer
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    from aicfit.cli.parameters import Command
+
     app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 
     @app.callback(help=ABOUT, invoke_without_command=True)
@@ -72,18 +70,35 @@ def _invoke(arguments: Sequence[str]) -> int:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=Command)(command)
     root = typer.main.get_command(app)
     try:
         with root.make_context("aicfit", list(arguments) or ["--help"]) as context:
             return int(root.invoke(context) or 0)
     except typer.Exit as done:
-        return done.exit_code if arguments else BAD_INPUT
+        return done.exit_code if arguments else ERROR
     except typer.TyperException as error:
         path = getattr(getattr(error, "ctx", None), "command_path", "aicfit")
-        return _fail(printable(error.format_message()), f"See {path} --help.")
+        raise AicfitError(error.format_message(), f"See {path} --help.") from None
 
 
-def _fail(message: str, hint: str) -> int:
-    print(f"error: {message}" + (f"\n  {printable(hint)}" if hint else ""), file=sys.stderr, flush=True)
-    return BAD_INPUT
+def _explained(error: BaseException) -> AicfitError:
+    if isinstance(error, AicfitError):
+        return error
+    if isinstance(error, MemoryError):
+        hint = f"Use fewer groups or predictors, or a lower {option('max_degree')}."
+        return AicfitError("There is not enough memory.", hint)
+    if isinstance(error, OSError):
+        return AicfitError(f"{error.strerror or error}.", place=str(error.filename or ""))
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    fault = f"{type(error).__name__} in {os.path.basename(frame.filename)}, line {frame.lineno}: {error}"
+    return AicfitError(f"aicfit {__version__} failed ({fault}).", "This is a fault in aicfit. Please report it.")
+
+
+def _fail(error: AicfitError) -> int:
+    terminal.say("error: " + printable(f"{error.place}: {error.message}" if error.place else error.message))
+    if error.hint:
+        terminal.say(f"  {printable(error.hint)}")
+    return ERROR

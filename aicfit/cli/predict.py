@@ -1,22 +1,26 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from aicfit.cli import session
-from aicfit.cli.shared import NEW_READINGS, READING, Level, OutputFormat, SavedModel, given, taking
+import aicfit
+from aicfit.cli import terminal
+from aicfit.cli.parameters import NEW_READINGS, READING, Keywords, OutputFormat, SavedModel, given, option, taking
+from aicfit.options import FORMAT
+
+PREDICTING = {
+    "x": option(str, "COL", "The file's x column.", "-x"),
+    "y": option(str, "COL", "The file's y column, for residuals.", "-y"),
+    "average": option(bool, None, "Average all degrees by their Akaike weights.", "--average"),
+}
 
 
-@taking(NEW_READINGS, READING)
+@taking(PREDICTING, NEW_READINGS, READING)
 def predict(
     model: SavedModel,
     file: Annotated[str | None, Argument(metavar="[FILE]", help="A file with a column of x; - for a pipe.")] = None,
     at: Annotated[list[str] | None, Option(metavar="X", help="An x, or a date; repeat it.")] = None,
-    x: Annotated[str | None, Option("-x", metavar="COL", help="The file's x column.")] = None,
-    y: Annotated[str | None, Option("-y", metavar="COL", help="The file's y column, for residuals.")] = None,
-    average: Annotated[bool, Option("--average", help="Average all degrees by their Akaike weights.")] = False,
-    level: Level = 0.95,
-    format: OutputFormat = "table",
-    **options: Any,
+    format: OutputFormat = FORMAT,
+    **keywords: Keywords,
 ) -> int:
     """What is y at this x?
 
@@ -25,8 +29,6 @@ def predict(
       aicfit predict model.json --at 2.5 --at 7
       aicfit predict model.json new.csv --format csv
     """
-    from aicfit.api.predict import predictions
-    from aicfit.api.questions import Questions, model_of
-
-    questions = Questions(model_of(model), "x", session.values_or_file(at, file), x, y, **given(options))
-    return session.stream(predictions(questions, level, average).listing(), format)
+    return terminal.print_listing(
+        aicfit.predictions(model, terminal.values_or_file(at, file), **given(keywords)), format
+    )

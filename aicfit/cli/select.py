@@ -1,25 +1,36 @@
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 import aicfit
-from aicfit.cli import session
-from aicfit.cli.shared import FITTING, POLYNOMIAL, READING, Details, Files, Level, OutputFormat, given, taking
-from aicfit.errors import printable
-from aicfit.options import require_level
+from aicfit.cli import terminal
+from aicfit.cli.parameters import (
+    FITTING,
+    POLYNOMIAL,
+    READING,
+    Details,
+    Files,
+    Keywords,
+    Level,
+    OutputFormat,
+    given,
+    taking,
+)
+from aicfit.options import DEFAULT, FORMAT
+from aicfit.wording import printable
 
 
 @taking(POLYNOMIAL, FITTING, READING)
 def select(
     files: Files = None,
-    format: OutputFormat = "table",
+    format: OutputFormat = FORMAT,
     quiet: Annotated[bool, Option("-q", "--quiet", help="Print only the chosen degree.")] = False,
     details: Details = False,
-    level: Level = 0.95,
+    level: Level = DEFAULT.level,
     plot: Annotated[str | None, Option(metavar="FILE", help="Draw a PNG, SVG or PDF; - draws here.")] = None,
     save: Annotated[str | None, Option(metavar="FILE", help="Save the model for predict, invert and check.")] = None,
-    **options: Any,
+    **keywords: Keywords,
 ) -> int:
     """Which polynomial degree do these data support?
 
@@ -29,25 +40,27 @@ def select(
       aicfit select run.xlsx -x conc -y signal --weights 1/x^2 --save model.json
       aicfit select log.csv --by sensor --format csv
     """
-    files, picture = session.inputs(files), None if plot == "-" else plot
-    require_level(level)
-    session.check_destinations(files, save, plot=picture)
-    with session.progress_bar() as progress:
-        result: Any = aicfit.select(files, keep_sample=plot is not None, progress=progress, **given(options))
-    if save:
+    files = terminal.inputs(files)
+    picture = None if plot == "-" else plot
+    aicfit.require_writable(save, plot=picture, inputs=files)
+    result: aicfit.Selection | aicfit.GroupSelections
+    with terminal.progress_bar() as progress:
+        result = aicfit.select(files, keep_sample=plot is not None, progress=progress, **given(keywords))
+    if save is not None:
         result.save(save)
-    if picture:
+    if picture is not None:
         result.plot(picture)
-    model = result.model
     if quiet:
-        degrees = ("" if degree < 0 else degree for degree in model.fits.degree.tolist())
-        labels = [f"{printable(key)}\t" for key in model.keys] if model.by else [""]
-        session.print_for_programs(f"{label}{degree}" for label, degree in zip(labels, degrees, strict=True))
+        terminal.print_for_programs(_degrees(result))
     else:
-        session.show(result.report(level if details else None), format)
+        result.write(terminal.stdout(format), format, details=details, level=level)
     if plot == "-":
-        from aicfit.report.text_plot import draw_in_terminal
+        result.plot_text(sys.stdout if format == "table" and not quiet else sys.stderr)
+    terminal.tell(result.notices)
+    return 1 if isinstance(result, aicfit.GroupSelections) and result.errors else 0
 
-        draw_in_terminal(model, sys.stdout if format == "table" and not quiet else sys.stderr)
-    session.tell(result.notices)
-    return int((model.fits.degree < 0).any())
+
+def _degrees(result: "aicfit.Selection | aicfit.GroupSelections") -> list[str]:
+    if isinstance(result, aicfit.Selection):
+        return [str(result.chosen.degree)]
+    return [f"{printable(key)}\t{'' if degree is None else degree}" for key, degree in result.degrees.items()]

@@ -1,1 +1,1 @@
-"""Results to tables, JSON, CSV, Markdown, JUnit and plots."""
+"""Results for people and for programs. Views arrange a result, formats write it, and plots draw it."""

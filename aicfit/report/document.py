@@ -1,27 +1,29 @@
 """A result as every format sees it. Each column is defined once, for people and for machines."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from aicfit.errors import counted, printable
-from aicfit.records import Noise
+from aicfit.numerics.arrays import Numbers
+from aicfit.wording import printable
 
-CRITERION_NAMES = {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
+Values: TypeAlias = Numbers | Sequence[str] | Sequence[float | None]
 
 
 class Column(NamedTuple):
     key: str | None  # None keeps it out of machine formats
     title: str | None  # None keeps it from people
-    values: Any  # a list or an array
-    style: str = ""  # a format for numbers; empty for text
+    values: Values
+    style: str = ""  # a format for numbers; empty for text and flags
     optional: str = ""  # names the columns that may be left out together, where a table would be too wide
+    spared: bool = False  # whether it is left out only after the other optional ones
 
     def cells(self) -> list[str]:
         """As people read them."""
-        values = self.values.tolist() if isinstance(self.values, np.ndarray) else self.values
+        values: Sequence[Any] = self.values.tolist() if isinstance(self.values, np.ndarray) else self.values
         if not self.style:
             return [printable(value) if isinstance(value, str) else "yes" if value else "" for value in values]
         return ["-" if value is None or math.isnan(value) else format(value, self.style) for value in values]
@@ -30,10 +32,14 @@ class Column(NamedTuple):
 class Table(NamedTuple):
     columns: list[Column]
     marked: int | None = None  # the chosen row
+    more: Iterable[list[Column]] = ()  # further blocks of rows, worked out as they are written
 
-    @property
-    def for_people(self) -> list[Column]:
-        return [column for column in self.columns if column.title is not None]
+    def for_people(self) -> Iterator[list[Column]]:
+        return ([it for it in block if it.title is not None] for block in chain([self.columns], self.more))
+
+    def for_machines(self) -> Iterator[list[tuple[str, Values]]]:
+        blocks = chain([self.columns], self.more)
+        return ([(it.key, it.values) for it in block if it.key is not None] for block in blocks)
 
 
 class Code(NamedTuple):
@@ -47,20 +53,15 @@ class Line(NamedTuple):
 
     text: str
     lead: str = ""
-    style: str = ""
+    style: str = "bold"  # of the lead
     wrap: bool = True  # False keeps it on one line in a pipe, for grep and CI logs
 
 
+Part: TypeAlias = Line | Table | Code
+BLANK = Line("")
+
+
 class Report(NamedTuple):
-    parts: Sequence[Line | Table | Code | None]  # None is a blank line
+    parts: Sequence[Part]
     rows: Table  # for CSV
-    document: Callable[[], dict[str, Any]]  # for JSON
-
-
-def heading(subject: str, n: int, dropped: int, x_origin: str | None, noise: Noise, intercept: bool) -> Line:
-    facts = [counted(n, "row") + (f" ({dropped:,} dropped)" if dropped else "")]
-    if x_origin:
-        facts.append(f"x in days since {x_origin.removesuffix('T00:00:00')}")
-    if noise.kind != "equal":
-        facts.append(noise.option.removeprefix("--"))
-    return Line(", ".join(facts if intercept else [*facts, "through the origin"]), f"{subject}:", "bold")
+    document: Callable[[], dict[str, object]]  # for JSON. A table or an iterator in it is streamed as an array

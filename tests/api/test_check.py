@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,6 @@ from reference import wls
 from scipy import stats
 
 import aicfit
-from aicfit.stats.gates import against_higher, drift_test
 
 
 def flips_at(p, **options):
@@ -48,12 +49,22 @@ def test_baseline_is_chows_test(curve, new_rows, intercept):
 
 @pytest.mark.parametrize("n", [4, 10, 60])
 def test_false_alarms_are_at_most_alpha(random, n):
-    trials, alpha = 20_000, 0.02
-    x, keys = np.tile(np.arange(n), trials), np.arange(trials).repeat(n)
-    old, new = (aicfit.select(x, 2 * x + random.normal(size=len(x)), by=keys).model.fits for _ in range(2))
-    test, (p, limit) = against_higher(new, 1), drift_test(old, new, old.degree, alpha)
-    for alarms in (test.p < test.limit(alpha), p < limit):
-        assert alpha / 3 < alarms.mean() < alpha + 3 * np.sqrt(alpha / trials)
+    """Groups share alpha, so each of these is tested at alpha / 25 = 0.02."""
+    runs, groups, alpha = 400, 25, 0.5
+    x, keys = np.tile(np.arange(n), groups), np.arange(groups).repeat(n)
+    alarms = Counter()
+    for _ in range(runs):
+        baseline = aicfit.select(x, 2 * x + random.normal(size=len(x)), by=keys)
+        result = aicfit.check(x, 2 * x + random.normal(size=len(x)), by=keys, at_most=1, baseline=baseline, alpha=alpha)
+        alarms.update(check.name for check in result.checks if not check.passed)
+    expected = runs * alpha
+    for name in ("at-most", "baseline"):
+        assert expected / 3 < alarms[name] < expected + 3 * np.sqrt(expected)
+
+
+def test_the_heading_names_the_weights_and_the_origin(curve):
+    text = aicfit.check(curve, weights="w", intercept=False, min_rows=1).to_text()
+    assert text.startswith("y against x: 60 rows, weights w, through the origin")
 
 
 def test_tolerance_is_the_largest_gap_between_the_curves(curve):
@@ -114,10 +125,10 @@ def test_a_baseline_keeps_its_origin(random):
     [
         ({}, "nothing to check"),
         ({"at_most": 2}, "cannot be tested.*3 distinct"),
-        ({"at_most": 1, "max_degree": 1}, "--max-degree 2"),
+        ({"at_most": 1, "max_degree": 1}, "max_degree=2"),
         ({"at_least": 0}, "cannot fail"),
-        ({"at_most": 1, "alpha": 0}, "--alpha"),
-        ({"max_rmse": np.nan}, "--max-rmse"),
+        ({"at_most": 1, "alpha": 0}, "alpha="),
+        ({"max_rmse": np.nan}, "max_rmse="),
         ({"baseline": True, "weights": "1/x"}, "noise model"),
         ({"baseline": True, "intercept": False}, "intercept"),
     ],

@@ -2,8 +2,10 @@ import csv
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
-from reference import powers_of, wls
+from reference import HARD_X, exact_fit, powers_of, wls
 from scipy import optimize, stats
 
 import aicfit
@@ -37,7 +39,7 @@ def test_an_unknown_weight_gives_no_interval_and_says_so(curve):
     found = aicfit.select(curve, weights="w").predict(3)
     assert np.isnan(found.pred_low[0])
     assert found.conf_low[0] < found.y[0]
-    assert "--weights" in found.attrs["notices"][0].message
+    assert "weights=" in found.attrs["notices"][0].message
 
 
 def test_the_average_includes_the_choice_of_degree(curve):
@@ -108,7 +110,7 @@ def test_a_frame_keeps_its_index_and_types(curve):
 
 
 def test_a_file_keeps_every_row_and_column(cli, write, tmp_path, monkeypatch):
-    monkeypatch.setattr("aicfit.api.questions.BATCH_ROWS", 2)
+    monkeypatch.setattr("aicfit.api.new_rows.BATCH_ROWS", 2)
     aicfit.select({"dose": [1, 2, 3], "y": [2, 4, 6]}).save(model := tmp_path / "model.json")
     path = write('vial;dose;y\n007;1,5;4\n"a;""b";NA;1\nNA;2;\n')
     outcome = cli("predict", model, path, "--format", "csv")
@@ -152,3 +154,21 @@ def test_a_tangent_is_one_root(offset):
 def test_unknowns_are_never_guessed_or_skipped(curve, write, content, message):
     with pytest.raises(aicfit.AicfitError, match=message):
         aicfit.select(curve).invert(write(content))
+
+
+@pytest.mark.parametrize("layout", HARD_X)
+def test_predictions_and_standard_errors_on_hard_x_equal_exact_arithmetic(random, layout):
+    x, y = HARD_X[layout](random), random.normal(size=40)
+    at = np.sort(x)[[0, 13, 39]]
+    exact = exact_fit(x, y, 4, at)
+    result = aicfit.select(x, y, min_degree=4, max_degree=4)
+    found = result.predict(at)
+    assert result.chosen.std_errors == pytest.approx(exact.std_errors, rel=1e-8)
+    assert list(found.y) == pytest.approx(exact.values, abs=1e-8)
+    assert list(found.conf_high - found.y) == pytest.approx(stats.t.ppf(0.975, 35) * exact.value_errors, rel=1e-7)
+
+
+@pytest.mark.parametrize("kind", [dict, pa.table, pl.DataFrame])
+def test_any_kind_of_table_keeps_its_other_columns(curve, kind):
+    found = aicfit.select(curve).predict(kind({"vial": ["a", "b"], "x": [2.0, 3.0], "count": [7, 8]}))
+    assert (list(found.vial), list(found["count"]), list(found.x)) == (["a", "b"], [7, 8], [2, 3])

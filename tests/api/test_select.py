@@ -11,7 +11,8 @@ from reference import HARD_X, wls
 from scipy import stats
 
 import aicfit
-from aicfit.data import memory, tally
+from aicfit.fold import batching
+from aicfit.read.sources import frames
 
 
 def codes(result):
@@ -151,7 +152,7 @@ def test_x_range_takes_numbers_or_dates(curve):
         ([1] * 5, range(5), {}, "1 distinct value"),
         ([1, 2, 3], [1, 2], {}, "differ in length"),
         ([1, 2, 3], [1, np.inf, 2], {}, "row 2, column 'y'"),
-        ([0, 1, 2], [1, 3, 2], {"weights": "1/x"}, "row 1.*--x-range"),
+        ([0, 1, 2], [1, 3, 2], {"weights": "1/x"}, "row 1.*x_range="),
         ([1, 2, 3], [1, 3, 2], {"weights": [1, 0, 1]}, "row 2.*positive"),
         ([1, 2, 3], [1, 3, 2], {"sigma": -1}, "positive"),
         ([1, 2, 3], [1, 3, 2], {"max_degree": 51}, "limit of 50"),
@@ -168,8 +169,8 @@ def test_refusals(x, y, options, message):
 
 @given(st.integers(0, 99), st.sampled_from([90, 3000, 10**6]), st.booleans(), st.booleans())
 def test_groups_equal_separate_fits_in_any_order_and_block_size(monkeypatch, seed, cells, weighted, intercept):
-    monkeypatch.setattr(memory, "PIECE_CELLS", cells)
-    monkeypatch.setattr(tally, "WAITING_CELLS", 10)
+    monkeypatch.setattr(frames, "PIECE_CELLS", cells)
+    monkeypatch.setattr(batching, "WAITING_CELLS", 10)
     random = np.random.default_rng(seed)
     keys = random.permutation(np.repeat(["007", "7", "NA", "big", "few"], [5, 9, 40, 700, 2]))
     frame = pd.DataFrame({"unit": keys, "x": random.uniform(1, 2, 756), "y": random.normal(size=756), "w": 1.0})
@@ -183,7 +184,7 @@ def test_groups_equal_separate_fits_in_any_order_and_block_size(monkeypatch, see
 
 
 def test_large_groups_and_their_sample(random, monkeypatch):
-    monkeypatch.setattr(memory, "PIECE_CELLS", 30_000)
+    monkeypatch.setattr(frames, "PIECE_CELLS", 30_000)
     frame = pd.DataFrame({"unit": random.choice(["a", "b", None], 80_000), "x": random.normal(size=80_000)})
     frame["y"] = frame.x + random.normal(size=80_000)
     for key, result in aicfit.select(frame, by="unit").items():

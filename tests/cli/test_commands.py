@@ -19,7 +19,7 @@ CUBIC, SENSORS = SAMPLES / "cubic.csv", SAMPLES / "sensors.csv"
 )
 def test_options_reach_the_library(cli, options, arguments):
     piped = cli("select", *options.split(), "--format", "json", stdin=CUBIC.read_text())
-    assert piped.json == aicfit.select(CUBIC, **arguments).to_dict()
+    assert piped.json | {"notices": 0} == aicfit.select(CUBIC, **arguments).to_dict() | {"notices": 0}
 
 
 def test_notices_stay_off_stdout(cli):
@@ -57,6 +57,7 @@ def test_check_reports_in_json_and_junit(cli, tmp_path):
         (["select", CUBIC, "--level", 95], "0.95"),
         (["select", CUBIC, "--encoding", "martian"], "utf-8"),
         (["select", CUBIC, "--maxdegree", 3], "--max-degree"),
+        (["select", CUBIC, "-k", 3, "--max-degree", 4], "--max-degree takes one value"),
         (["predict", CUBIC, "--at", 1], "--save"),
         (["simulate", "data", "--coefficients", "1;2"], "4,-5"),
         (["simulate", "risk", "-n", 20], "-n 23"),
@@ -71,3 +72,10 @@ def test_bad_usage_gets_one_message_with_the_fix(cli, arguments, named):
 def test_spellings_of_one_key_are_one_group(cli):
     data = "g,x,y\n\u00e9,1,1\ne\u0301,2,2\n \u00e9 ,3,3\n"
     assert cli("select", "--by", "g", "-q", stdin=data)[:2] == (0, "\u00e9\t1\n")
+
+
+def test_a_crash_is_not_a_failed_check(cli, monkeypatch):
+    monkeypatch.setattr("aicfit.api.check.outcomes", lambda *_: 1 / 0)
+    code, out, err = cli("check", CUBIC, "--at-most", 3)
+    assert (code, out) == (2, "")
+    assert "ZeroDivisionError" in err

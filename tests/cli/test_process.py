@@ -1,11 +1,14 @@
 """What only a real process shows: imports, pipes, signals and terminals."""
 
 import os
+import resource
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
+from distributed import LocalCluster
 from reference import SAMPLES
 
 COMMAND = [sys.executable, "-m", "aicfit"]
@@ -15,7 +18,7 @@ CUBIC = str(SAMPLES / "cubic.csv")
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
-        (["select", CUBIC], {"pandas", "scipy", "matplotlib", "pyarrow.compute", "chardet", "pydantic"}),
+        (["select", CUBIC], {"pandas", "scipy", "matplotlib", "pyarrow.compute", "rich.console", "pydantic"}),
         (["select", str(SAMPLES / "sensors.csv"), "--by", "sensor", "--format", "csv"], {"pandas", "rich.console"}),
         (["--version"], {"numpy"}),
         (["select", "--help"], {"numpy"}),
@@ -64,3 +67,48 @@ def test_a_terminal_is_not_waited_on_for_input():
 def test_a_local_cluster_starts_and_stops_quietly():
     done = subprocess.run([*COMMAND, "select", CUBIC, "-q", "--scheduler", "local"], capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"3\n", b"")
+
+
+@pytest.mark.parametrize(
+    ("redirection", "quiet", "code"), [(">&-", "-q", 0), ("2>&-", "-q", 0), ("2>/dev/full", "-q", 0), (">&-", "", 2)]
+)
+def test_exit_1_is_never_the_fault_of_a_stream(redirection, quiet, code):
+    command = " ".join([*COMMAND, "check", CUBIC, "--min-rows 1 --x-range 0 5", quiet, redirection])
+    assert subprocess.run(command, shell=True, capture_output=True).returncode == code
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_output_that_is_cut_off_is_an_error(tmp_path, unbuffered):
+    with open(tmp_path / "out.csv", "wb") as out:
+        done = subprocess.run(
+            [*COMMAND, "simulate", "data", "-n", "5000"],
+            stdout=out,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (32_768, 32_768)),
+        )
+    assert (done.returncode, done.stderr) == (2, b"error: File too large.\n")
+
+
+def test_a_notebooks_backend_does_not_stop_a_plot(tmp_path):
+    environment = os.environ | {"MPLBACKEND": "not installed"}
+    done = subprocess.run([*COMMAND, "select", CUBIC, "-q", "--plot", tmp_path / "a.png"], env=environment)
+    assert done.returncode == 0
+
+
+def test_a_script_without_a_main_guard_can_use_a_local_cluster(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(f"import aicfit\nprint(aicfit.select({CUBIC!r}, scheduler='local').chosen.degree)")
+    done = subprocess.run([sys.executable, script], capture_output=True)
+    assert (done.stdout, done.stderr) == (b"3\n", b"")
+
+
+def test_a_lost_scheduler_is_one_message():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with LocalCluster(n_workers=0, **options) as cluster:
+        command = [*COMMAND, "select", CUBIC, "--scheduler", cluster.scheduler_address]
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        while not cluster.scheduler.tasks and process.poll() is None:
+            time.sleep(0.05)
+    message = process.communicate(timeout=100)[1]
+    assert (process.returncode, message.count("\n")) == (2, 2), message

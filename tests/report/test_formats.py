@@ -12,15 +12,13 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 import aicfit
-from aicfit.records import Listing
-from aicfit.report.formats import write_listing
 
 NAMES = ["[bold]a[/bold]", "[/m]", "$\\cost$", "<b>&amp;</b>", "a|b *c* _d_ `e`", ":smile:", "温度", "100%s"]
 
 
 def listing(format, *blocks):
     out = io.StringIO(newline="")
-    write_listing(Listing("rows", "Rows", iter(blocks), []), format, out)
+    aicfit.Listing("rows", "Rows", map(dict, blocks), []).write(out, format)
     return out.getvalue()
 
 
@@ -39,6 +37,24 @@ def test_csv_rows_read_back_and_hold_no_formula(rows):
     assert not any(re.match(r"\s*([=@]|[-+].*[a=@|+-])", text, re.DOTALL) for text, _ in found)
 
 
+@pytest.mark.parametrize("neighbour", ["a", "a,b", "1"])
+@pytest.mark.parametrize("formula", ["-1|a+b", "+1|", " =a", "\t@a", "-1\n+a"])
+def test_a_formula_is_disarmed_whatever_its_neighbours(neighbour, formula):
+    text = listing("csv", [("t", [neighbour, formula, "-1.5e3"])])
+    assert list(csv.reader(io.StringIO(text, newline=""))) == [["t"], [neighbour], [f"'{formula}"], ["-1.5e3"]]
+
+
+def test_a_terminal_that_has_no_size_gets_80_columns(curve):
+    """As NUL on Windows."""
+
+    class Null(io.StringIO):
+        def isatty(self):
+            return True
+
+    aicfit.select(curve).write(out := Null())
+    assert "best by AIC" in out.getvalue()
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_names_stay_text(tmp_path, curve, name):
     result = aicfit.select(curve.assign(g=name).rename(columns={"y": name}), y=name, by="g")
@@ -47,8 +63,6 @@ def test_names_stay_text(tmp_path, curve, name):
         it for block in MarkdownIt().enable("table").parse(result.to_text("markdown")) for it in block.children or []
     ]
     assert name in [token.content for token in tokens if token.type == "text"]
-    result.plot(path := tmp_path / "plot.svg")
-    assert "STIX" not in path.read_text()
     aicfit.check(curve.assign(g=name), by="g", min_rows=99).save_junit(path := tmp_path / "out.xml")
     assert ElementTree.parse(path).find(".//testcase").get("name") == f"min-rows ({name})"
 

@@ -1,3 +1,8 @@
+import io
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,3 +52,48 @@ def test_the_simulation_plots_show_their_numbers():
     risk, degree = aicfit.simulate.risk(trials=50, seed=1), aicfit.simulate.degree(trials=50, seed=1)
     assert list(risk.plot().axes[2].lines[-1].get_ydata()) == [row.mean_aic for row in risk.models]
     assert tuple(bar.get_height() for bar in degree.plot().axes[0].containers[2]) == degree.runs[0].picked["bic"]
+
+
+def test_dollar_signs_are_drawn_and_start_no_mathematics(curve):
+    def width_of_label(name):
+        figure = aicfit.select(curve.rename(columns={"x": name}), x=name, y="y").plot()
+        figure.draw_without_rendering()
+        return figure.axes[0].xaxis.label.get_window_extent().width
+
+    assert width_of_label("$a$") == pytest.approx(width_of_label("a$$"), abs=1)
+    assert width_of_label("$\\nosuchcommand$") > width_of_label("$a$")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["plain", "温度", "\U000f0000"])
+def test_plots_print_nothing_whatever_the_fonts(curve, caplog, tmp_path, name):
+    with caplog.at_level(logging.WARNING):
+        aicfit.select(curve.assign(**{name: name}), by=name).plot(tmp_path / "plot.png")
+    assert not [record.message for record in caplog.records if "font cache" not in record.message]
+
+
+@pytest.mark.parametrize("days", [["9999-12-0", "123456"], ["0001-01-0", "123456"]])
+def test_dates_at_the_ends_of_the_calendar_are_drawn(cli, write, tmp_path, days):
+    path = write({"day": [days[0] + day for day in days[1]], "y": [1, 3, 2, 5, 4, 6]})
+    assert cli("select", path, "--plot", tmp_path / "plot.png").code == 0
+
+
+def test_every_group_has_its_points_whatever_comes_first(random):
+    keys = np.append("", np.arange(30).repeat(5))
+    groups = aicfit.select(x := random.normal(size=151), random.normal(size=151), by=keys, max_degree=1)
+    assert list(groups["29"].plot().axes[0].collections[0].get_offsets()[:, 0]) == list(x[-5:])
+    groups.plot_text(out := io.StringIO())
+    assert out.getvalue().count("Degree 1") == 24
+
+
+def test_a_notebook_is_given_a_picture(curve):
+    assert aicfit.select(curve).plot()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_the_callers_settings_are_never_touched(curve, tmp_path):
+    before, result = dict(matplotlib.rcParams.copy()), aicfit.select(curve)
+    with ThreadPoolExecutor(1) as pool:
+        drawing = pool.submit(result.plot, tmp_path / "plot.png")
+        while not drawing.done():
+            assert matplotlib.rcParams["axes.spines.top"] == before["axes.spines.top"]
+    assert drawing.result()

@@ -1,0 +1,78 @@
+"""The keywords of the library's functions, for type checkers. options.py has their defaults."""
+
+import os
+from collections.abc import Sequence
+from typing import TypeAlias, TypedDict
+
+from aicfit.options import Criterion, Missing, Progress, Search
+
+Path: TypeAlias = str | os.PathLike[str]
+Data: TypeAlias = object
+"""A path, a list of paths, a data frame, a mapping of names to arrays, or an array of x."""
+Values: TypeAlias = object
+"""A column's name or its number from 1, or an array."""
+
+
+class ReadingKeywords(TypedDict, total=False):
+    delimiter: str | None
+    decimal: str | None
+    skip_rows: int | None
+    header: bool | None
+    encoding: str | None
+    sheet: str | int | None
+    date_format: str | None
+    na: Sequence[str | float] | str | float | None
+    missing: Missing
+    sigma: Values
+    weights: Values
+
+
+class FittingKeywords(ReadingKeywords, total=False):
+    x: Values
+    criterion: Criterion
+    count_variance: bool
+    intercept: bool
+    scheduler: object
+    progress: Progress | None
+
+
+class VariablesKeywords(FittingKeywords, total=False):
+    search: Search
+    top: int
+
+
+class PolynomialKeywords(FittingKeywords, total=False):
+    min_degree: int
+    max_degree: int | None
+    x_range: tuple[object, object] | None
+
+
+class SelectKeywords(PolynomialKeywords, total=False):
+    keep_sample: bool
+
+
+class CheckKeywords(PolynomialKeywords, total=False):
+    degree: int | None
+    at_most: int | None
+    at_least: int | None
+    alpha: float
+    tolerance: float | None
+    min_rows: int | None
+    max_dropped: int | None
+    max_rmse: float | None
+    min_r2: float | None
+
+
+class NewRowsKeywords(ReadingKeywords, total=False):
+    level: float
+    y: str | int | None
+    group: str | None
+
+
+class PredictKeywords(NewRowsKeywords, total=False):
+    x: str | int | None
+    average: bool
+
+
+class InvertKeywords(NewRowsKeywords, total=False):
+    replicates: int

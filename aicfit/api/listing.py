@@ -1,0 +1,47 @@
+"""Rows that are worked out a block at a time, so that any number of them takes little memory."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, TextIO
+
+import numpy as np
+
+from aicfit.api.validation import choice
+from aicfit.errors import Notice
+from aicfit.numerics.arrays import Numbers
+from aicfit.options import FORMAT, Format
+from aicfit.report import formats
+from aicfit.report.views.listing import Block, listing_report
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Listing:
+    """It can be used once: iterate over its blocks, write it, or make a frame of it. `notices` is then complete."""
+
+    def __init__(self, name: str, heading: str, blocks: Iterator[Block], notices: list[Notice]) -> None:
+        """`name` is the key of the rows in JSON."""
+        self._name = name
+        self._heading = heading
+        self._blocks = blocks
+        self.notices = notices
+
+    def __iter__(self) -> Iterator[Block]:
+        """Each block maps the columns' names to their values."""
+        return self._blocks
+
+    def write(self, out: TextIO, format: Format = FORMAT) -> None:
+        choice("format", format, Format)
+        formats.write(listing_report(self._name, self._heading, self._blocks, self.notices), format, out)
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        blocks = list(self._blocks)
+        return pd.DataFrame({name: _joined([block[name] for block in blocks]) for name in blocks[0]}, copy=False)
+
+
+def _joined(parts: list[Numbers | list[str]]) -> Numbers | list[str]:
+    """Text stays in lists: an array would pad every cell to the longest."""
+    return list(chain(*parts)) if isinstance(parts[0], list) else np.concatenate(parts)

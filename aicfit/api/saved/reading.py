@@ -1,0 +1,134 @@
+"""A file as a model. One that is damaged, or newer than this code, is refused."""
+
+import codecs
+import os
+
+import msgspec
+import numpy as np
+
+from aicfit.api.saved.schema import FORMAT, VERSION, Header, SavedModel, SavedNoise, SavedSummary
+from aicfit.errors import AicfitError, require
+from aicfit.models.families.polynomials import Degrees, Polynomials
+from aicfit.models.model import Model, Subject
+from aicfit.models.noise import KINDS, Noise
+from aicfit.models.noise.known import Sigma
+from aicfit.numerics.polynomial import Summary
+from aicfit.options import Options
+from aicfit.read.values.arguments import moment
+
+_HOW_TO_SAVE = "aicfit select FILE --save MODEL"
+
+
+def read_model(name: str) -> Model[Degrees]:
+    path = os.path.abspath(os.path.expanduser(name))
+    content = _content(path, name)
+    try:
+        _require_readable(msgspec.json.decode(content, type=Header), name)
+        with np.errstate(all="raise", under="ignore"):
+            return _model(msgspec.json.decode(content, type=SavedModel), path)
+    except AicfitError as error:
+        if error.place:
+            raise
+        cause = error.message
+    except msgspec.DecodeError as error:
+        cause = f"{error}."
+    except (ValueError, LookupError, ArithmeticError):
+        cause = "Its parts do not fit together."
+    raise AicfitError(f"The model is damaged. {cause}", f"Make it again with {_HOW_TO_SAVE}.", name)
+
+
+def _content(path: str, name: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            start = file.read(4096).removeprefix(codecs.BOM_UTF8)
+            if not start.lstrip().startswith(b"{"):  # so that a large data file is not read whole
+                raise _not_a_model(name)
+            return start + file.read()
+    except OSError as error:
+        raise AicfitError(f"The model cannot be opened: {error.strerror}.", "Check the path.", name) from None
+
+
+def _require_readable(header: Header, name: str) -> None:
+    if header.format != FORMAT:
+        raise _not_a_model(name)
+    if isinstance(header.version, int) and header.version > VERSION:
+        message = f"The model has format version {header.version}, which is newer than this aicfit reads ({VERSION})."
+        raise AicfitError(message, "Upgrade aicfit.", name)
+
+
+def _not_a_model(name: str) -> AicfitError:
+    return AicfitError("This is not a saved model.", f"Make one with {_HOW_TO_SAVE}.", name)
+
+
+def _model(saved: SavedModel, path: str) -> Model[Degrees]:
+    keys = tuple(group.group or "" for group in saved.groups)
+    _expect(len(set(keys)) == len(keys) and (all(keys) if saved.by else len(keys) == 1), "groups")
+    subject = Subject(
+        predictors=(saved.x,),
+        y=saved.y,
+        by=saved.by,
+        origin=None if saved.x_origin is None else moment(saved.x_origin, "x_origin"),
+        keys=keys,
+        dropped=np.array([group.dropped for group in saved.groups]),
+        sources=(path,),
+    )
+    return Model(subject, _comparison(saved))
+
+
+def _comparison(saved: SavedModel) -> Degrees:
+    options = Options(
+        intercept=saved.intercept,
+        min_degree=saved.min_degree,
+        max_degree=saved.max_degree,
+        criterion=saved.criterion,
+        count_variance=saved.count_variance,
+    )
+    comparison = Polynomials(options).compare(_summary([group.summary for group in saved.groups]), _noise(saved.noise))
+    has_degree = np.array([group.degree is not None for group in saved.groups])
+    degree = np.array([group.degree or 0 for group in saved.groups])
+    is_candidate = comparison.scores.tried[np.arange(len(degree)), degree]
+    _expect((has_degree == comparison.fitted).all() and is_candidate[has_degree].all(), "degree")
+    _expect(saved.by or has_degree[0], "degree")
+    return comparison.choosing(degree)
+
+
+def _noise(saved: SavedNoise) -> Noise:
+    _expect(saved.kind in KINDS and (saved.kind == Sigma.kind) == (saved.sigma is not None), "noise")
+    return Sigma(saved.sigma) if saved.sigma else KINDS[saved.kind]().with_column(saved.column)
+
+
+def _summary(saved: list[SavedSummary]) -> Summary:
+    size = len(saved[0].nodes)
+    _expect(all(len(it.nodes) == len(it.scales) == len(it.effects) == size for it in saved), "summary")
+    _expect(all(len(it.factor) == size * (size + 1) // 2 for it in saved), "factor")
+    summary = _as_arrays(saved, size)
+    is_ordered = (summary.low <= summary.high) & (summary.distinct <= summary.n)
+    used = np.arange(size) < summary.distinct[:, None]
+    _expect(is_ordered.all() and (used == (summary.factor.diagonal(0, 1, 2) > 0)).all(), "summary")
+    _expect(summary.scales[used].all(), "scales")
+    return summary
+
+
+def _as_arrays(saved: list[SavedSummary], size: int) -> Summary:
+    def each(key: str) -> np.ndarray:
+        return np.array([getattr(summary, key) for summary in saved])
+
+    factor = np.zeros((len(saved), size, size))
+    factor[:, *np.triu_indices(size)] = each("factor")
+    return Summary(
+        n=each("n"),
+        log_weight=each("log_weight"),
+        low=each("low"),
+        high=each("high"),
+        distinct=each("distinct"),
+        nodes=each("nodes"),
+        scales=each("scales"),
+        factor=factor,
+        shift=each("shift"),
+        effects=each("effects"),
+        leftover=each("leftover"),
+    )
+
+
+def _expect(holds: object, key: str) -> None:
+    require(holds, f"'{key}' is not valid.")

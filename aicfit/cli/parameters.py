@@ -1,0 +1,113 @@
+"""Options that several commands take, declared once. Their names are those of the library's keywords."""
+
+import inspect
+from collections import Counter
+from collections.abc import Callable
+from typing import Annotated, Any, TypeAlias, TypeVar, get_args
+
+from typer import Argument, Option
+from typer.core import TyperCommand
+
+from aicfit.errors import AicfitError
+from aicfit.options import DEFAULT, USUAL_MAX_DEGREE, Criterion, Format, Missing
+from aicfit.wording import listed
+
+Function = TypeVar("Function", bound=Callable[..., object])
+Parameter: TypeAlias = object  # a type, annotated for typer
+Keywords: TypeAlias = Any  # typer passes these by name, each of the type that its declaration gives
+
+Files = Annotated[
+    list[str] | None,
+    Argument(metavar="[FILE]...", help="CSV or other text, xlsx or Parquet. With - or none, standard input."),
+]
+SavedModel = Annotated[str, Argument(metavar="MODEL", help="A file from select --save.")]
+OutputFormat = Annotated[Format, Option("--format", metavar="FORMAT", help=f"{listed(get_args(Format), last='or')}.")]
+Level = Annotated[float, Option(metavar="P", help="The level of the intervals.")]
+Details = Annotated[bool, Option("--details", help="Add standard errors, intervals and tests.")]
+
+
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuses an option that takes one value and is given twice, of which typer would keep the last."""
+        _, _, in_order = self.make_parser(ctx).parse_args(list(args))
+        for parameter, times in Counter(in_order).items():
+            if times > 1 and not (parameter.multiple or getattr(parameter, "is_flag", True)):
+                raise AicfitError(f"{parameter.opts[-1]} takes one value, and is given {times} times.", "Give it once.")
+        return super().parse_args(ctx, args)
+
+
+def option(kind: Any, metavar: str | None, text: str, *flags: str, panel: str | None = None) -> Parameter:
+    """An option that is None unless it is given, so that its default is the library's."""
+    return Annotated[kind | None, Option(*flags, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)]
+
+
+def reading(kind: object, metavar: str | None, text: str, *flags: str) -> Parameter:
+    return option(kind, metavar, text, *flags, panel="Reading files (worked out unless given)")
+
+
+def modelling(kind: object, metavar: str | None, text: str, *flags: str) -> Parameter:
+    return option(kind, metavar, text, *flags, panel="Model")
+
+
+def column(kind: object, metavar: str, text: str, *flags: str) -> Parameter:
+    return option(kind, metavar, text, *flags, panel="Columns")
+
+
+READING = {
+    "delimiter": reading(str, "CHAR", "A character, tab or space."),
+    "decimal": reading(str, "MARK", "A point or a comma."),
+    "skip_rows": reading(int, "N", "Ignore the first N lines."),
+    "header": reading(bool, None, "Whether a row names the columns.", "--header/--no-header"),
+    "na": reading(list[str], "TEXT", "One more marker of a missing value."),
+    "missing": reading(Missing, "WHAT", f"drop such rows, or error ({DEFAULT.missing})."),
+    "date_format": reading(str, "FORMAT", "As in strptime: %d/%m/%Y."),
+    "encoding": reading(str, "NAME", "utf-8, utf-16, cp1252, cp932, ..."),
+    "sheet": reading(str, "NAME", "A workbook's sheet, by name or number."),
+}
+FITTING = {
+    "criterion": modelling(
+        Criterion, "NAME", f"aic, aicc, bic, or auto: AICc on few rows, else AIC ({DEFAULT.criterion})."
+    ),
+    "sigma": modelling(str, "VALUE|COL", "The known standard deviation of y."),
+    "weights": modelling(str, "COL|RULE", "Relative weights: a column, 1/x or 1/x^2."),
+    "no_intercept": modelling(bool, None, "Fit through the origin.", "--no-intercept"),
+    "no_count_variance": modelling(bool, None, "Leave the variance out of k, like statsmodels.", "--no-count-variance"),
+    "scheduler": option(str, "ADDRESS", "Read the files on a Dask cluster, or local.", panel="Many machines"),
+}
+POLYNOMIAL = {
+    "x": column(str, "COL", "The x column: a name, or a number from 1.", "-x"),
+    "y": column(str, "COL", "The y column.", "-y"),
+    "by": column(str, "COL", "Treat each group in this column on its own."),
+    "x_range": column(tuple[str, str], "LOW HIGH", "Use only the rows with x in this range."),
+    "max_degree": modelling(
+        int, "K", f"The highest degree (n - 4, kept from 2 to {USUAL_MAX_DEGREE}).", "-k", "--max-degree"
+    ),
+    "min_degree": modelling(int, "K", f"The lowest degree ({DEFAULT.min_degree}; 0 is allowed)."),
+}
+NEW_READINGS = {
+    "level": option(float, "P", f"The level of the intervals ({DEFAULT.level})."),
+    "group": option(str, "KEY", "Use only this group of a model saved with --by."),
+    "sigma": option(str, "VALUE|COL", "A new reading's σ, for a model with --sigma."),
+    "weights": option(str, "VALUE|COL", "A new reading's weight, for one with --weights."),
+}
+
+
+def taking(*groups: dict[str, Parameter]) -> Callable[[Function], Function]:
+    """Adds these options to a command, which receives them as `**keywords`."""
+
+    def decorate(command: Function) -> Function:
+        signature = inspect.signature(command)
+        own = [it for it in signature.parameters.values() if it.kind != it.VAR_KEYWORD]
+        added = {name: kind for group in groups for name, kind in group.items()}
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        shared = [inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in added.items()]
+        command.__signature__ = signature.replace(parameters=own + shared)  # type: ignore[attr-defined]
+        return command
+
+    return decorate
+
+
+def given(keywords: dict[str, Keywords]) -> dict[str, Keywords]:
+    """Only what the user typed. --no-THING is THING=False."""
+    typed = {name: value for name, value in keywords.items() if value is not None}
+    return {name.removeprefix("no_"): False if name.startswith("no_") else value for name, value in typed.items()}

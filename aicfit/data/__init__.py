@@ -1,1 +1,0 @@
-"""Sources to numeric blocks, the fold over them, and saved models."""

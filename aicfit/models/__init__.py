@@ -1,0 +1,1 @@
+"""The statistics: noise, families of models, criteria, intervals and tests. Start at comparison.py."""

@@ -1,0 +1,114 @@
+"""The information criteria, and the ranking of candidates by one of them. Matrices are (group, candidate)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aicfit.models.noise import Noise
+from aicfit.numerics.arrays import Flags, Floats, Integers, Numbers
+from aicfit.options import Criterion
+
+CRITERIA = {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
+CRITERION_KEYS = tuple(CRITERIA)
+AIC, AICC, BIC = range(3)
+FEW_ROWS = 8
+
+
+class Scores(NamedTuple):
+    """NaN marks what is undefined, and every figure of a model that is not a candidate."""
+
+    k: Integers
+    rss: Floats
+    exact: Flags
+    log_likelihood: Floats
+    aic: Floats
+    aicc: Floats
+    bic: Floats
+    delta: Floats
+    weight: Floats
+    criterion: Integers  # for each group, the one that decides: AIC, AICC or BIC
+    best: Integers  # for each group; the first of equals
+    has_best: Flags
+
+    @property
+    def tried(self) -> Flags:
+        return ~np.isnan(self.rss)
+
+
+def aic(log_likelihood: Numbers, k: Numbers) -> Floats:
+    return np.asarray(2 * k - 2 * log_likelihood)
+
+
+def aicc(log_likelihood: Numbers, k: Numbers, n: Numbers) -> Floats:
+    room = n - (k + 1.0)
+    return np.asarray(aic(log_likelihood, k) + 2 * k * (k + 1) / np.where(room > 0, room, np.nan))
+
+
+def bic(log_likelihood: Numbers, k: Numbers, n: Numbers) -> Floats:
+    return np.asarray(k * np.log(n) - 2 * log_likelihood)
+
+
+class Scoring(NamedTuple):
+    """How candidates are scored."""
+
+    noise: Noise
+    criterion: Criterion
+    count_variance: bool
+
+    def parameters(self, coefficients: Numbers) -> Numbers:
+        """k, for models with this many coefficients."""
+        counts_variance = self.count_variance and self.noise.scale_is_estimated
+        return coefficients + 1 if counts_variance else coefficients
+
+    def criteria(self, log_likelihood: Floats, k: Numbers, n: Numbers) -> tuple[Floats, Floats, Floats]:
+        """AICc corrects for estimating the variance, so with known noise it is AIC."""
+        plain = aic(log_likelihood, k)
+        corrected = aicc(log_likelihood, k, n) if self.noise.scale_is_estimated else plain
+        return plain, corrected, bic(log_likelihood, k, n)
+
+    def deciding(self, n: Integers, most_coefficients: Integers) -> Integers:
+        """`auto` takes AICc where AIC would overfit and the rows are enough for AICc."""
+        if self.criterion != "auto":
+            return np.full(n.shape, CRITERION_KEYS.index(self.criterion))
+        crowded = (n < 40) | (3 * self.parameters(most_coefficients) > n)
+        return np.where(crowded & (n >= FEW_ROWS) & self.noise.scale_is_estimated, AICC, AIC)
+
+    def exact(self, within_rounding: Flags) -> Flags:
+        """Only an estimated variance can shrink to nothing, and so make the likelihood unbounded."""
+        return within_rounding & self.noise.scale_is_estimated
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def rank(
+        self, *, rss: Floats, exact: Flags, coefficients: Integers, n: Integers, log_weight: Floats, criterion: Integers
+    ) -> Scores:
+        """`rss` is NaN for a model that is not a candidate. The first exact fit wins, and the candidates stop there."""
+        exact = exact & ~np.isnan(rss)
+        after_first_exact_fit = exact.cumsum(1) > exact
+        rss = np.where(after_first_exact_fit, np.nan, rss)
+        exact &= ~after_first_exact_fit
+
+        rows = n[:, None].astype(float)
+        k = np.broadcast_to(self.parameters(coefficients), rss.shape)
+        log_likelihood = self.noise.log_likelihood(rss, rows, log_weight[:, None])
+        log_likelihood[exact] = np.inf
+        criteria = self.criteria(log_likelihood, k, rows)
+        deciding = criterion[:, None].choose(criteria)
+        deciding[exact] = -np.inf
+        delta = deciding - np.fmin.reduce(deciding, 1, keepdims=True)
+        delta[exact] = 0
+        odds = np.exp(-delta / 2)
+        total_odds = np.fmax(odds, 0).sum(1)
+        return Scores(
+            k=k,
+            rss=rss,
+            exact=exact,
+            log_likelihood=log_likelihood,
+            aic=criteria[AIC],
+            aicc=criteria[AICC],
+            bic=criteria[BIC],
+            delta=delta,
+            weight=odds / total_odds[:, None],
+            criterion=criterion,
+            best=(delta == 0).argmax(1),
+            has_best=total_odds > 0,
+        )

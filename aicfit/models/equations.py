@@ -1,0 +1,99 @@
+"""A fitted model as a Python expression, with enough digits to give the same curve and few more."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from aicfit.numerics.arrays import EPSILON, Floats, Numbers
+from aicfit.numerics.batches import take
+from aicfit.numerics.curves import Curves
+
+LEAST_DIGITS, READABLE_DIGITS, ALL_DIGITS = 6, 12, 17
+_GRID = np.linspace(0, 1, 17)
+
+
+def tolerance_for(sd: Numbers, size: Numbers) -> Floats:
+    """A thousandth of the residual standard deviation, with room to spare; for an exact fit, near the rounding."""
+    return np.where(sd > 0, 2e-4 * sd, 1e-13 * size)
+
+
+def polynomial_equations(curves: Curves, low: Floats, high: Floats, sd: Floats) -> list[str]:
+    """Plain powers if they are accurate with few digits; else centred powers; else the nested Newton form."""
+    x = np.hstack([curves.nodes, low[:, None] + (high - low)[:, None] * _GRID])
+    y = curves.at(x)
+    tolerance = tolerance_for(sd, abs(y).max(1))
+    texts = _in_powers(curves, np.zeros(len(x)), x, y, tolerance, READABLE_DIGITS)
+    if rest := [at for at, text in enumerate(texts) if not text]:
+        centres = np.array([_round_middle(low[at], high[at]) for at in rest])
+        centred = _in_powers(take(curves, rest), centres, x[rest], y[rest], tolerance[rest], ALL_DIGITS)
+        for at, text in zip(rest, centred, strict=True):
+            texts[at] = text or _nested(take(curves, at))
+    return texts
+
+
+def linear_equation(coefficients: Floats, names: Sequence[str], sizes: Floats, sd: float) -> str:
+    """`sizes` bounds the magnitude of what each coefficient multiplies."""
+    tolerance = tolerance_for(np.array([sd]), abs(coefficients) @ sizes)
+    for digits in range(LEAST_DIGITS, ALL_DIGITS + 1):
+        rounded = _rounded(coefficients[None], sizes, digits, tolerance)[0]
+        if abs(rounded - coefficients) @ sizes <= tolerance[0]:
+            break
+    return _sum(rounded.tolist(), ["", *(f"*{name}" for name in names)])
+
+
+def _round_middle(low: float, high: float) -> float:
+    """The middle of the range, to two digits of its width."""
+    return round(float(low + high) / 2, 1 - math.floor(math.log10(high - low or 1)))
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _in_powers(curves: Curves, centres: Floats, x: Floats, y: Floats, tolerance: Floats, most_digits: int) -> list[str]:
+    """Empty where no number of digits is enough."""
+    texts = [""] * len(x)
+    coefficients = curves.in_powers(centres)[0]
+    exponents = np.arange(coefficients.shape[1])
+    powers = (x - centres[:, None])[:, None] ** exponents[:, None]
+    sizes = abs(powers).max(2)
+    left = np.flatnonzero(EPSILON * np.vecdot(abs(coefficients), sizes) <= tolerance)  # else evaluating it cancels
+    for digits in range(LEAST_DIGITS, most_digits + 1):
+        if not len(left):
+            break
+        rounded = _rounded(coefficients[left], sizes[left], digits, tolerance[left])
+        close = abs((rounded[:, None] @ powers[left])[:, 0] - y[left]).max(1) <= tolerance[left]
+        for at, row in zip(left[close].tolist(), rounded[close].tolist(), strict=True):
+            base = _offset(centres[at])
+            texts[at] = _sum(row, ["", f"*{base}", *(f"*{base}**{j}" for j in range(2, len(row)))])
+        left = left[~close]
+    return texts
+
+
+def _nested(curve: Curves) -> str:
+    nodes, scales, newton = (field.tolist() for field in (curve.nodes, curve.scales, curve.newton))
+    text = _number(newton[-1] / scales[0])
+    for j in reversed(range(len(nodes) - 1)):
+        constant = newton[j] / scales[0] + (0 if j else float(curve.shift))
+        text = f"{_number(constant)} + {_offset(nodes[j])}/{_number(scales[j + 1])} * ({text})"
+    return text
+
+
+def _rounded(coefficients: Floats, sizes: Floats, digits: int, tolerance: Floats) -> Floats:
+    """Terms that are mere rounding error become zero."""
+    terms = abs(coefficients) * sizes
+    matters = terms > np.minimum(tolerance / terms.shape[1], 1e-12 * terms.max(1))[:, None]
+    rounded = [float(f"{value:.{digits}g}") for value in coefficients.ravel().tolist()]
+    return np.where(matters, np.reshape(rounded, terms.shape), 0)
+
+
+def _sum(coefficients: Iterable[float], factors: Iterable[str]) -> str:
+    terms = [f"{_number(value)}{factor}" for value, factor in zip(coefficients, factors, strict=False) if value]
+    signed = (f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in terms[1:])
+    return terms[0] + "".join(signed) if terms else "0"
+
+
+def _offset(centre: float) -> str:
+    return f"(x {'-' if centre > 0 else '+'} {_number(abs(centre))})" if centre else "x"
+
+
+def _number(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")

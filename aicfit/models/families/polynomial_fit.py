@@ -1,0 +1,84 @@
+"""A polynomial for each group, of that group's own degree."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from aicfit.models.equations import polynomial_equations
+from aicfit.models.fit import Curve, Estimates
+from aicfit.models.noise import Noise
+from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.batches import slices, take
+from aicfit.numerics.curves import Curves, curves_of
+from aicfit.numerics.polynomial import Summary
+
+BATCH_GROUPS = 4_096
+
+
+class PolynomialFit(Curve):
+    def __init__(
+        self,
+        summary: Summary,
+        degree: Integers,
+        noise: Noise,
+        *,
+        wanted: Flags,
+        mean_weight: Floats,
+        rss: Floats,
+        null_rss: Floats,
+        exact: Flags,
+        residual_df: Integers,
+    ) -> None:
+        """Coefficients and equations are worked out only for the `wanted` groups."""
+        super().__init__(noise, rss=rss, null_rss=null_rss, exact=exact, residual_df=residual_df)
+        self.summary = summary
+        self.degree = degree
+        self.wanted = wanted
+        self.mean_weight = mean_weight
+        self.low = summary.low
+        self.high = summary.high
+
+    @cached_property
+    def curves(self) -> Curves:
+        return curves_of(self.summary, np.where(self.wanted, self.degree, -1))
+
+    def value_at(self, groups: Integers, x: Floats) -> Floats:
+        return take(self.curves, groups).at(x)
+
+    def variance_at(self, groups: Integers, x: Floats) -> Floats:
+        return self.noise_variance[groups, None] * take(self.curves, groups).variance_at(x)
+
+    def landmarks(self, group: int) -> Floats:
+        return np.append(self.summary.nodes[group, : self.degree[group] + 1], [self.low[group], self.high[group]])
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        coefficients, errors = np.full((2, len(self.degree), self.degree.max() + 1), np.nan)
+        for groups, curves in self._batches():
+            size = curves.nodes.shape[1]
+            coefficients[groups, :size], errors[groups, :size] = curves.in_powers()
+        with np.errstate(over="ignore", invalid="ignore"):
+            return Estimates(coefficients, errors * np.sqrt(self.noise_variance)[:, None])
+
+    def equation(self, group: int) -> str:
+        return self._equations[group]
+
+    @cached_property
+    def _equations(self) -> dict[int, str]:
+        equations: dict[int, str] = {}
+        for groups, curves in self._batches():
+            # With weights, this is the noise of a typical heavy row, in y's units.
+            sd = self.rmse[groups] / np.sqrt(self.mean_weight[groups])
+            if not self.noise.scale_is_estimated:
+                sd[self.rmse[groups] < 1e-9] = 0  # exact, though with known noise it is not called so
+            texts = polynomial_equations(curves, self.low[groups], self.high[groups], sd)
+            equations.update(zip(groups.tolist(), texts, strict=True))
+        return equations
+
+    def _batches(self) -> Iterator[tuple[Integers, Curves]]:
+        """The wanted curves, in batches of one degree."""
+        for degree in set(self.degree[self.wanted].tolist()):
+            alike = np.flatnonzero(self.wanted & (self.degree == degree))
+            for groups in (alike[part] for part in slices(len(alike), BATCH_GROUPS)):
+                yield groups, curves_of(take(self.summary, groups), self.degree[groups])

@@ -1,0 +1,42 @@
+"""The regression of y on one set of predictors."""
+
+import keyword
+from functools import cached_property
+
+import numpy as np
+
+from aicfit.models.comparison import Label
+from aicfit.models.equations import linear_equation
+from aicfit.models.fit import Estimates, Fit
+from aicfit.models.noise import Noise
+from aicfit.numerics.arrays import Flags
+from aicfit.numerics.design import Design, regress
+
+
+class RegressionFit(Fit):
+    def __init__(self, design: Design, terms: list[int], label: Label, noise: Noise, exact: Flags) -> None:
+        self.design = design
+        self.terms = terms
+        self.label = label
+        self.regression = regress(design, terms)
+        super().__init__(
+            noise,
+            rss=self.regression.rss[-1:],
+            null_rss=np.where(self.regression.exact[:1], 0, self.regression.rss[:1]),
+            exact=exact,
+            residual_df=np.array([design.rank_limit - len(terms)]),
+        )
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        errors = self.regression.unit_errors * np.sqrt(self.noise_variance)
+        return Estimates(self.regression.coefficients[None], errors[None])
+
+    def equation(self, group: int) -> str:
+        design, names = self.design, self.label.terms
+        typical_sd = np.sqrt(design.n / design.total_weight)
+        # No row lies further from a column's mean than that column's whole spread.
+        sizes = np.append(1, abs(design.means[self.terms]) + design.spreads[self.terms] * typical_sd)
+        are_python_names = all(name.isidentifier() and not keyword.iskeyword(name) for name in names)
+        spelled = names if are_python_names else [f"x[{name!r}]" for name in names]
+        return linear_equation(self.regression.coefficients, spelled, sizes, self.rmse[0] * typical_sd)

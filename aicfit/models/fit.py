@@ -1,0 +1,73 @@
+"""One fitted model for each group, whatever its family."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from aicfit.models.noise import Noise
+from aicfit.models.noise.base import Spread
+from aicfit.numerics.arrays import Flags, Floats, Integers
+
+
+class Estimates(NamedTuple):
+    """(group, term): the intercept, then each term. NaN beyond a group's own terms."""
+
+    coefficients: Floats
+    std_errors: Floats
+
+
+class Fit(ABC):
+    """Every array has one entry for each group."""
+
+    def __init__(self, noise: Noise, *, rss: Floats, null_rss: Floats, exact: Flags, residual_df: Integers) -> None:
+        """`null_rss` is that of the intercept alone, or of zero where there is no intercept, as in R's summary.lm."""
+        self.noise = noise
+        self.rss = np.where(exact, 0, rss)
+        self.null_rss = null_rss
+        self.exact = exact
+        self.residual_df = residual_df
+
+    @cached_property
+    def rmse(self) -> Floats:
+        return np.asarray(np.sqrt(self.rss / np.maximum(self.residual_df, 1)))
+
+    @cached_property
+    def r_squared(self) -> Floats:
+        return 1 - self.rss / np.where(self.null_rss > 0, self.null_rss, np.nan)
+
+    @cached_property
+    def noise_variance(self) -> Floats:
+        """That of a row of weight 1."""
+        return self.noise.variance(self.rss, self.residual_df)
+
+    @cached_property
+    def spread(self) -> Spread:
+        return self.noise.spread(self.rmse)
+
+    @property
+    @abstractmethod
+    def estimates(self) -> Estimates: ...
+
+    @abstractmethod
+    def equation(self, group: int) -> str:
+        """A Python expression that gives the fitted values."""
+
+
+class Curve(Fit):
+    """A fit of y to one x. Wherever `groups` is given, x and the result are (those groups, points)."""
+
+    low: Floats  # the range of x in the data
+    high: Floats
+
+    @abstractmethod
+    def value_at(self, groups: Integers, x: Floats) -> Floats: ...
+
+    @abstractmethod
+    def variance_at(self, groups: Integers, x: Floats) -> Floats:
+        """That of the curve's value."""
+
+    @abstractmethod
+    def landmarks(self, group: int) -> Floats:
+        """Values of x between which the curve does nothing sudden, to guide the search for roots."""

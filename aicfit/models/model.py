@@ -1,0 +1,63 @@
+"""A comparison together with what it is about: the columns, the groups, and some of the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from aicfit.models.comparison import Comparison
+from aicfit.models.families.polynomials import Degrees
+from aicfit.numerics.arrays import Integers
+from aicfit.read.rows import Rows
+from aicfit.read.values.dates import iso
+
+Compared = TypeVar("Compared", bound=Comparison, covariant=True)
+
+NO_GROUP = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """The data that were fitted."""
+
+    predictors: tuple[str, ...]
+    y: str
+    by: str | None
+    origin: float | None  # the date at x = 0, where x is a date
+    keys: tuple[str, ...]
+    dropped: Integers  # for each group
+    sources: tuple[str, ...]  # the files that were read, which must never be written over
+
+    @property
+    def x(self) -> str:
+        return self.predictors[0]
+
+    @property
+    def x_origin(self) -> str | None:
+        return None if self.origin is None else iso(self.origin)
+
+    def groups_of(self, keys: Sequence[str]) -> Integers:
+        """Each key's number, or NO_GROUP."""
+        return np.array([self._numbers.get(key, NO_GROUP) for key in keys], np.intp)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {key: group for group, key in enumerate(self.keys)}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(Generic[Compared]):
+    subject: Subject
+    comparison: Compared
+    sample: Rows | None = None  # for plots
+
+
+def one_group(model: Model[Degrees], group: int) -> Model[Degrees]:
+    """A group as a model of its own."""
+    if not model.subject.by:
+        return model
+    subject = replace(model.subject, by=None, keys=("",), dropped=model.subject.dropped[[group]])
+    sample = model.sample and model.sample.take(model.sample.groups == group)._replace(group=None)
+    return Model(subject, model.comparison.only([group]), sample)

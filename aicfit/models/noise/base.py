@@ -1,0 +1,104 @@
+"""What every model of the noise answers. The methods here are those of Gaussian noise whose scale is estimated."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from aicfit.fold.reducer import Batch
+from aicfit.numerics.arrays import Floats, Numbers
+from aicfit.numerics.distributions import f_tail, t_quantile
+from aicfit.options import MAX_VALUE
+from aicfit.read.rows import RowError
+
+
+class Spread(NamedTuple):
+    """The figure that says how far the rows lie from a fit."""
+
+    key: str
+    title: str
+    value: Floats
+
+
+class Test(NamedTuple):
+    statistic: Floats
+    p: Floats
+
+
+class Noise(ABC):
+    kind: ClassVar[str]
+    scale_is_estimated: ClassVar[bool] = True
+    statistic_name: ClassVar[str] = "F"
+    residual_name: ClassVar[str] = "weighted residual"
+    keyword: ClassVar[str] = "weights"  # the option that gives a new reading's noise
+
+    column: str | None = None  # where each row's weight or sigma comes from
+
+    @abstractmethod
+    def root_weights(self, x: Floats, given: Floats | None) -> Floats | None:
+        """What each row is multiplied by to give all the same variance: None for 1, and NaN where it is unknown.
+
+        `given` holds the values of the noise's column, if there is one.
+        """
+
+    @abstractmethod
+    def describe(self) -> str:
+        """For a heading."""
+
+    def root_weights_of(self, batch: Batch) -> Floats | None:
+        """Zero at the padding. A row that has no usable weight is refused."""
+        rows = batch.rows
+        weights = self.root_weights(rows.x, rows.given)
+        if weights is not None and weights.size and not weights.min() > 0:
+            place = np.where(np.isnan(weights), rows.place, np.iinfo(np.intp).max)
+            value = (rows.x if rows.given is None else rows.given).flat[place.argmin()]
+            raise RowError(f"{value:g} gives no usable weight.", self.weight_hint(), int(place.min()), self.column)
+        return batch.padded(weights)
+
+    def weight_hint(self) -> str:
+        return "Weights and sigmas must be positive. Correct it."
+
+    def reading_variance(self, x: Floats, given: Floats | None = None) -> Floats | float:
+        """That of a new reading, over that of a row of weight 1. A `given` weight or sigma replaces the model's."""
+        weights = self.root_weights(x, None) if given is None else self.given_root_weights(given)
+        return 1.0 if weights is None else weights**-2
+
+    def given_root_weights(self, given: Floats) -> Floats:
+        return np.sqrt(positive(given))
+
+    def with_column(self, name: str | None) -> Self:
+        """The same noise, once its column's name is known."""
+        return self
+
+    def variance(self, rss: Floats, residual_df: Numbers) -> Floats:
+        """That of a row of weight 1."""
+        return np.asarray(rss / np.maximum(residual_df, 1))
+
+    def log_likelihood(self, rss: Floats, n: Numbers, log_weight: Floats | float) -> Floats:
+        return np.asarray((log_weight - n * (np.log(2 * np.pi * rss / n) + 1)) / 2)
+
+    def multiplier(self, level: float, residual_df: Numbers) -> Floats:
+        """How many standard errors reach the end of a two-sided interval."""
+        return t_quantile((1 + level) / 2, residual_df)
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def nested_test(self, smaller_rss: Floats, larger_rss: Floats, added: Numbers, residual_df: Numbers) -> Test:
+        """Of a model against one with `added` more coefficients."""
+        gain = rss_gain(smaller_rss, larger_rss)
+        statistic = np.where(gain > 0, gain / added / (larger_rss / residual_df), 0)
+        return Test(statistic, f_tail(statistic, added, residual_df))
+
+    def spread(self, rmse: Floats) -> Spread:
+        return Spread("rmse", "RMSE", rmse)
+
+
+def rss_gain(smaller_rss: Floats, larger_rss: Floats) -> Floats:
+    """Zero where it is no more than rounding."""
+    return np.asarray(np.maximum(smaller_rss * (1 - 1e-13) - larger_rss, 0))
+
+
+def positive(values: Floats) -> Floats:
+    """NaN in place of the values that are not."""
+    if not values.size or values.min() > 1 / MAX_VALUE:
+        return values
+    return np.where(values > 1 / MAX_VALUE, values, np.nan)

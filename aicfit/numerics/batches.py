@@ -1,0 +1,70 @@
+"""Records whose fields share a leading batch axis, and the packing of ragged groups into such batches."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from aicfit.numerics.arrays import Flags, Index, Integers, Numbers
+
+Batched = TypeVar("Batched", bound=tuple[Numbers, ...])
+
+BATCH_ROWS = 32_768
+
+
+def take(record: Batched, index: Index) -> Batched:
+    return type(record)(*(field[index] for field in record))
+
+
+def put(record: Batched, index: Index, values: Batched) -> None:
+    for field, value in zip(record, values, strict=True):
+        field[index] = value
+
+
+def joined(*records: Batched) -> Batched:
+    return type(records[0])(*map(np.concatenate, zip(*records, strict=True)))
+
+
+def blank_like(record: Batched, length: int) -> Batched:
+    """A record of zeros."""
+    return type(record)(*(np.zeros((length, *field.shape[1:]), field.dtype) for field in record))
+
+
+def slices(length: int, step: int) -> Iterator[slice]:
+    return (slice(start, start + step) for start in range(0, length, step))
+
+
+class Packing(NamedTuple):
+    """Groups of like size, each as one row of a matrix. The shorter ones are padded by repeating their last row."""
+
+    groups: Integers
+    rows: Integers  # (group, position): where each row is in the data
+    real: Flags | None  # which positions are not padding; None if all are
+
+
+def pack_groups(codes: Integers) -> Iterator[Packing]:
+    """`codes` gives each row's group. Rows keep their order within a group."""
+    counts = np.bincount(codes)
+    order = order_by_group(codes, len(counts))
+    starts = counts.cumsum() - counts
+    by_size = np.argsort(counts, kind="stable")
+    sizes = counts[by_size]
+    first = int(np.searchsorted(sizes, 1))
+    while first < len(sizes):
+        smallest = int(sizes[first])
+        end_of_alike = int(np.searchsorted(sizes, 1.25 * smallest + 4))
+        end_of_batch = first + 1 + BATCH_ROWS // (smallest + 16)
+        groups = by_size[first : min(end_of_alike, end_of_batch)]
+        positions = np.arange(counts[groups[-1]])
+        last = counts[groups, None] - 1
+        rows = order[starts[groups, None] + np.minimum(positions, last)]
+        yield Packing(groups, rows, positions <= last if len(positions) > smallest else None)
+        first += len(groups)
+
+
+def order_by_group(codes: Integers, groups: int) -> Integers:
+    """A stable sort, in 16-bit halves because numpy sorts those in linear time."""
+    order = np.argsort(codes.astype(np.uint16), kind="stable")
+    if groups > 1 << 16:
+        order = order[np.argsort((codes[order] >> 16).astype(np.uint16), kind="stable")]
+    return order

@@ -1,0 +1,124 @@
+"""Regressions on sets of predictors, all read off one factor."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.linear import invert_upper, nested_coefficients, nested_rss, rounding, triangle
+from aicfit.numerics.regression import Factor
+from aicfit.numerics.subsets import Cost, best_subsets
+
+# A column computed from others and saved with a dozen digits differs from their span by about this share.
+DEPENDENT = 1e-11
+
+
+class Design(NamedTuple):
+    """The predictors and then y, with the intercept (if any) already taken out of each."""
+
+    n: int
+    intercept: bool
+    columns: Floats  # has the same inner products as the data's columns
+    means: Floats  # zero without an intercept
+    total_weight: float
+    rounding: Floats  # of each column
+
+    @property
+    def rank_limit(self) -> int:
+        """The most predictors that can be independent on so many rows."""
+        return self.n - self.intercept
+
+    @property
+    def spreads(self) -> Floats:
+        return np.asarray(np.linalg.norm(self.columns, axis=0))
+
+
+class Regression(NamedTuple):
+    """The fits to the first 0, 1, 2, ... of some predictors; the coefficients are those of the last."""
+
+    rss: Floats
+    exact: Flags
+    coefficients: Floats  # the intercept, then the terms
+    unit_errors: Floats  # their standard errors for noise of variance 1
+
+
+def design_of(factor: Factor, intercept: bool) -> Design:
+    n = int(factor.n[0])
+    unshifted = factor.about(0)[0]
+    columns = unshifted[1:, 1:] if intercept else unshifted[:, 1:]
+    means = unshifted[0, 1:] / unshifted[0, 0]
+    sizes = np.linalg.norm(unshifted[:, 1:], axis=0)
+    return Design(
+        n=n,
+        intercept=intercept,
+        columns=columns,
+        means=means if intercept else np.zeros_like(means),
+        total_weight=unshifted[0, 0] ** 2,
+        rounding=rounding(sizes, np.linalg.norm(columns, axis=0), n),
+    )
+
+
+def independent(design: Design, predictors: Sequence[int]) -> list[int]:
+    """The predictors that are neither constant nor, up to rounding, a combination of earlier ones.
+
+    Once the rows are used up every column is such a combination. That says nothing about it, so it stays.
+    """
+    room = min(len(predictors), design.rank_limit)
+    orthonormal = np.zeros((room, len(design.columns)))
+    inverse = np.zeros((room, room))
+    floors = 4 * design.rounding + DEPENDENT * design.spreads
+    kept: list[int] = []
+    for j in predictors:
+        has_room = len(kept) < room
+        rank = len(kept) if has_room else 0
+        earlier = orthonormal[:rank]
+        along = earlier @ design.columns[:, j]
+        rest = design.columns[:, j] - along @ earlier
+        rest -= (earlier @ rest) @ earlier  # once more, to take off what rounding left
+        length = np.linalg.norm(rest)
+        combination = inverse[:rank, :rank] @ along
+        if length <= floors[j] + 4 * abs(combination) @ design.rounding[kept[:rank]]:
+            continue
+        if has_room:
+            orthonormal[rank] = rest / length
+            inverse[: rank + 1, rank] = np.append(-combination, 1) / length
+        kept.append(j)
+    return kept
+
+
+def regress(design: Design, terms: Sequence[int]) -> Regression:
+    terms = list(terms)
+    upper = triangle(design.columns[:, [*terms, -1]])
+    inverse = invert_upper(upper[:-1, :-1])
+    effects = np.append(0, upper[:-1, -1])  # the first is that of the model with no predictor
+    slopes = nested_coefficients(np.column_stack([np.zeros(len(terms)), inverse]), effects)
+    rss = nested_rss(effects, np.asarray(upper[-1, -1] ** 2))
+    means = design.means[terms]
+    intercept = design.means[-1] - means @ slopes[:, -1]
+    intercept_variance = design.intercept / design.total_weight + np.sum((means @ inverse) ** 2)
+    return Regression(
+        rss=rss,
+        exact=np.sqrt(rss) <= design.rounding[-1] + design.rounding[terms] @ abs(slopes),
+        coefficients=np.append(intercept, slopes[:, -1]) + 0.0,  # adding zero turns -0.0 into 0.0
+        unit_errors=np.sqrt(np.append(intercept_variance, np.vecdot(inverse, inverse))),
+    )
+
+
+def search(
+    design: Design, predictors: Sequence[int], cost: Cost, top: int, report: Callable[[int], None]
+) -> list[list[int]]:
+    """The `top` subsets of the predictors that cost least, best first."""
+    columns = design.columns[:, [*predictors, -1]]
+    if len(predictors) > design.rank_limit:
+        # The search inverts the factor. A ridge far below any real residual allows that on too few rows.
+        columns = np.vstack([columns, np.diag(1e-9 * design.spreads[[*predictors, -1]])[:-1]])
+    # Exact fits differ only by rounding: under this floor they tie, and the penalty picks the smallest.
+    floor = (design.rounding[-1] + DEPENDENT * design.spreads[-1]) ** 2 or 1e-300
+
+    def floored_cost(rss: Floats, size: Integers) -> Floats:
+        return cost(np.maximum(rss, floor), size)
+
+    found = best_subsets(triangle(columns), floored_cost, top, report)
+    subsets = [[predictors[j] for j in subset] for subset in found]
+    return [terms for terms in subsets if independent(design, terms) == terms]

@@ -1,0 +1,49 @@
+"""Linear algebra that polynomials and regressions share. Leading axes are batches: groups, or trials."""
+
+import numpy as np
+
+from aicfit.numerics.arrays import EPSILON, Floats, Integers, Numbers
+
+
+def invert_upper(upper: Floats) -> Floats:
+    """The inverse of an upper triangle. A zero on the diagonal marks an unused row and column, which stay zero."""
+    used = upper.diagonal(0, -2, -1) != 0
+    if used.all():
+        return np.linalg.inv(upper)
+    both = used[..., None] & used[..., None, :]
+    return np.where(both, np.linalg.inv(np.where(both, upper, np.eye(upper.shape[-1]))), 0)
+
+
+def triangle(rows: Floats) -> Floats:
+    """The square R of a QR decomposition, however few the rows."""
+    upper = np.asarray(np.linalg.qr(rows, mode="r"))
+    lacking = rows.shape[-1] - upper.shape[-2]
+    return np.concatenate([upper, np.zeros((*upper.shape[:-2], lacking, rows.shape[-1]))], -2)
+
+
+def nested_rss(effects: Floats, leftover: Floats) -> Floats:
+    """The RSS after columns 0..j, for each j, from y's coordinates along the orthogonalised columns."""
+    beyond = np.concatenate([effects[..., 1:] ** 2, leftover[..., None]], -1)
+    return beyond[..., ::-1].cumsum(-1)[..., ::-1]
+
+
+def nested_coefficients(inverse: Floats, effects: Floats) -> Floats:
+    """Column j holds the least-squares coefficients of the model on columns 0..j."""
+    return (inverse * effects[..., None, :]).cumsum(-1)
+
+
+def rounding(size: Numbers, spread: Numbers, n: Numbers | int) -> Floats:
+    """The norm of the residuals that floating point alone can leave in a column.
+
+    Storing a value costs a rounding of its whole size. Arithmetic, the user's and ours, costs several more, but
+    only on the spread about the mean: so small real noise on a large offset stays noise.
+    """
+    return np.asarray(EPSILON * (size + (16 + np.sqrt(n) / 2) * spread))
+
+
+def counts_and_log_weight(column: Floats, root_weight: Floats | None) -> tuple[Integers, Floats]:
+    """n and Σ ln w for each entry of a batch. Rows of weight zero are padding."""
+    if root_weight is None:
+        return np.full(len(column), column.shape[1]), np.zeros(len(column))
+    padding = root_weight == 0
+    return column.shape[1] - padding.sum(1), 2 * np.log(root_weight + padding).sum(1)

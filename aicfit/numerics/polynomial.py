@@ -1,0 +1,198 @@
+"""The mergeable summary of (x, y) rows, from which every polynomial up to a given degree is read.
+
+For the polynomial `shift + Σ b[j]·basis[j]`, the weighted RSS is ‖factor·b − effects‖² + leftover.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.linear import counts_and_log_weight, invert_upper, nested_rss, rounding
+from aicfit.numerics.newton import evaluate_basis, fit_basis
+
+SLICE_ROWS = 75_000  # keeps the basis in the processor's cache
+COARSEST_X = 1e-5  # the most of y's spread that is ever put down to the rounding of x
+
+
+class Summary(NamedTuple):
+    """Every field has a leading batch axis."""
+
+    n: Integers
+    log_weight: Floats  # Σ ln w
+    low: Floats  # the range of x
+    high: Floats
+    distinct: Integers  # how many different x there are, counted up to one more than the nodes
+    nodes: Floats
+    scales: Floats
+    factor: Floats  # upper triangular; zero beyond the distinct x
+    shift: Floats  # taken off y, so that a large offset costs no digits
+    effects: Floats
+    leftover: Floats
+
+    @property
+    def rss(self) -> Floats:
+        """(batch, degree)"""
+        return nested_rss(self.effects, self.leftover)
+
+    @property
+    def root_total_weight(self) -> Floats:
+        return self.factor[..., 0, 0] * self.scales[..., 0]
+
+    @property
+    def unshifted_effects(self) -> Floats:
+        return _effects_about(self, 0)
+
+    @property
+    def spread(self) -> Floats:
+        """The norm of y about its mean."""
+        return np.asarray(np.sqrt(self.rss[:, 0]))
+
+
+def summarise(x: Floats, y: Floats, root_weight: Floats | None, degree: int) -> Summary:
+    """The arguments are (batch, rows); unweighted entries may share one row of x.
+
+    Rows of weight zero are padding, and must repeat a real row.
+    """
+    if x.shape[1] > SLICE_ROWS:
+        count = -(-x.shape[1] // SLICE_ROWS)
+        weights = [None] * count if root_weight is None else np.array_split(root_weight, count, 1)
+        slices = zip(np.array_split(x, count, 1), np.array_split(y, count, 1), weights, strict=True)
+        return merge(*(summarise(*rows, degree) for rows in slices))
+    first = x.argmin(1) if root_weight is None else root_weight.argmax(1)
+    basis = fit_basis(x, root_weight, degree + 1, first_node=x[np.arange(len(x)), first])
+    shift = y[np.arange(len(y)), first]
+    target = y - shift[:, None]
+    if root_weight is not None:
+        target *= root_weight
+    n, log_weight = counts_and_log_weight(x, root_weight)
+    projection = _project(basis.columns, target)
+    summary = Summary(
+        n=n,
+        log_weight=log_weight,
+        low=x.min(1),
+        high=x.max(1),
+        distinct=basis.distinct,
+        nodes=basis.nodes,
+        scales=basis.scales,
+        factor=projection.factor,
+        shift=shift,
+        effects=projection.effects,
+        leftover=projection.leftover,
+    )
+    if len(x) == len(y):
+        return summary
+    return Summary._make(np.broadcast_to(field, (len(y), *field.shape[1:])) for field in summary)
+
+
+def merge(*parts: Summary) -> Summary:
+    """The summary of all the parts' rows together, batch entry by batch entry."""
+    return _rebase(Summary(*(np.stack(field, 1) for field in zip(*parts, strict=True))), origin=False)
+
+
+def through_origin(summary: Summary) -> Summary:
+    """The same rows, for polynomials with f(0) = 0. The origin counts among the distinct x."""
+    factor = summary.factor.copy()
+    factor[summary.n == 0, 0, 0] = 1  # a group with no rows has no fit, but its arithmetic must stay finite
+    finite = summary._replace(factor=factor, scales=summary.scales + (summary.scales == 0))
+    return _rebase(Summary._make(field[:, None] for field in finite), origin=True)
+
+
+def truncate(summary: Summary, degree: int) -> Summary:
+    size = degree + 1
+    return summary._replace(
+        distinct=np.minimum(summary.distinct, size + 1),
+        nodes=summary.nodes[:, :size],
+        scales=summary.scales[:, :size],
+        factor=summary.factor[:, :size, :size],
+        effects=summary.effects[:, :size],
+        leftover=summary.rss[:, degree],
+    )
+
+
+def rescale_x(summary: Summary, origin: float, unit: float) -> Summary:
+    """The summary in terms of (x - origin) / unit."""
+    scales = summary.scales.copy()
+    scales[:, 1:] /= unit
+    low, high, nodes = ((x - origin) / unit for x in (summary.low, summary.high, summary.nodes))
+    return summary._replace(low=low, high=high, nodes=nodes, scales=scales)
+
+
+def within_rounding(summary: Summary, rss: Floats) -> Flags:
+    """Whether each RSS, by degree, is no more than the floating-point rounding of x and y would leave."""
+    spread = summary.spread[:, None]
+    size = np.hypot(summary.unshifted_effects[:, :1], spread)
+    if (rss[:, -1:] > (2 * COARSEST_X * size) ** 2).all():  # nearly always
+        return np.zeros(rss.shape, bool)
+    span = summary.high - summary.low
+    coarseness = np.spacing(np.maximum(-summary.low, summary.high)) / (span + (span == 0))
+    # Rounding x moves y by the slope, taken from y's spread: a fit's own slope is wild at an isolated point.
+    from_x = np.minimum(4 * np.arange(rss.shape[1]) * coarseness[:, None], COARSEST_X) * spread
+    return np.asarray(np.sqrt(rss) <= rounding(size, spread, summary.n[:, None]) + from_x)
+
+
+class _Projection(NamedTuple):
+    factor: Floats
+    effects: Floats
+    leftover: Floats
+
+
+def _project(basis: Floats, target: Floats) -> _Projection:
+    """Least squares by Cholesky, which is safe because the basis is well conditioned."""
+    # The spare polynomial takes part only because BLAS is a third quicker on 12 rows than on the usual 11.
+    gram = (basis @ basis.mT)[:, :-1, :-1]
+    columns = basis[:, :-1]
+    unused = 0 if gram.all() else np.eye(gram.shape[-1]) * (gram == 0)
+    padded = np.linalg.cholesky(gram + unused, upper=True)
+    factor = padded - unused
+    inverse = np.linalg.inv(padded)
+    target = target[:, None]
+    coefficients = target @ columns.mT @ inverse @ inverse.mT
+    # Explicit residuals and one refinement: y·y minus the explained part would cancel on a close fit.
+    residuals = target - coefficients @ columns
+    correction = residuals @ columns.mT @ inverse
+    effects = coefficients @ factor.mT + correction
+    leftover = np.vecdot(residuals, residuals) - np.vecdot(correction, correction)
+    return _Projection(factor, effects[:, 0], np.maximum(leftover[:, 0], 0.0))
+
+
+def _effects_about(summary: Summary, shift: Floats | float) -> Floats:
+    effects = summary.effects.copy()
+    effects[..., 0] += summary.root_total_weight * (summary.shift - shift)
+    return effects
+
+
+def _rebase(parts: Summary, origin: bool) -> Summary:
+    """Express the parts, which lie along axis 1, in one basis fitted to all their nodes."""
+    batch, count, size = parts.nodes.shape
+    nodes = parts.nodes.reshape(-1, size)
+    at_own_nodes = evaluate_basis(nodes, parts.scales.reshape(-1, size), nodes)
+    # A part's RSS depends on a polynomial only through its values at the part's nodes, by this matrix.
+    on_values = parts.factor @ invert_upper(at_own_nodes).reshape(parts.factor.shape).mT
+    node_weights = np.linalg.norm(on_values, axis=2, keepdims=True)
+
+    x = nodes.reshape(batch, count * size)
+    lead = node_weights.reshape(x.shape)
+    heaviest = np.arange(batch), lead.argmax(1)
+    basis = fit_basis(x, lead, size, first_node=np.zeros(batch) if origin else x[heaviest])
+    shift = np.zeros(batch) if origin else parts.shift.repeat(size, 1)[heaviest]
+
+    at_nodes = basis.columns.reshape(batch, size + 1, count, size).swapaxes(1, 2)
+    unweighted = on_values / (node_weights + (node_weights == 0))
+    columns = (at_nodes @ unweighted.mT).swapaxes(1, 2).reshape(batch, size + 1, count * size)
+    if origin:
+        columns[:, 0] = 0  # all the other polynomials vanish at the first node
+    projection = _project(columns, _effects_about(parts, shift[:, None]).reshape(x.shape))
+    return Summary(
+        n=parts.n.sum(1),
+        log_weight=parts.log_weight.sum(1),
+        low=parts.low.min(1),
+        high=parts.high.max(1),
+        distinct=np.maximum(basis.distinct, parts.distinct.max(1)),
+        nodes=basis.nodes,
+        scales=basis.scales,
+        factor=projection.factor,
+        shift=shift,
+        effects=projection.effects,
+        leftover=projection.leftover + parts.leftover.sum(1),
+    )

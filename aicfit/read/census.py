@@ -1,0 +1,85 @@
+"""What a pass over the sources has met: the groups, and the rows that were left out."""
+
+import numpy as np
+
+from aicfit.errors import AicfitError, Notice
+from aicfit.numerics.arrays import Integers
+from aicfit.options import MAX_GROUPS
+from aicfit.read.roles import Roles
+from aicfit.read.rows import Rows
+from aicfit.read.table import Origin
+from aicfit.read.usable import Block
+from aicfit.wording import counted, listed, option, quoted
+
+MOST_FILE_NOTICES = 6
+
+
+class Census:
+    def __init__(self, grouped: bool) -> None:
+        self.grouped = grouped
+        self.codes: dict[str, int] = {} if grouped else {"": 0}  # groups are numbered in order of first appearance
+        self.dropped = np.zeros(len(self.codes), np.intp)  # for each group
+        self.keyless = 0
+        self.outside = 0
+        self.comments = 0
+        self.origins: dict[int, Origin] = {}  # by the source's number
+        self.file_notices: list[Notice] = []
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(self.codes)
+
+    def admit(self, block: Block) -> Rows:
+        """Counts a block, and gives its rows the numbers that their groups have in the whole data."""
+        codes = self._count(block.keys, block.dropped)
+        self.outside += block.outside
+        self.comments += block.comments
+        rows = block.rows
+        return rows if rows.group is None else rows._replace(group=codes[rows.group])
+
+    def absorb(self, other: "Census") -> Integers:
+        """Counts a pass over further sources, and gives the numbers that its groups have here."""
+        self.keyless += other.keyless
+        self.outside += other.outside
+        self.comments += other.comments
+        self.origins |= other.origins
+        self.file_notices += other.file_notices
+        return self._count(list(other.codes), other.dropped)
+
+    def notices(self, roles: Roles) -> list[Notice]:
+        notices = self.file_notices[:MOST_FILE_NOTICES]
+        if len(self.file_notices) > MOST_FILE_NOTICES:
+            hidden = len(self.file_notices) - MOST_FILE_NOTICES + 1
+            notices[-1] = Notice("more_notices", f"{hidden:,} more notices like these are not shown.")
+        if self.comments:
+            notices.append(Notice("comments", f"Skipped {counted(self.comments, 'comment line')} among the data."))
+        if dropped := int(self.dropped.sum()) + self.keyless:
+            columns = [*(field.column for field in roles.fields), roles.by]
+            names = listed([quoted(column.label) for column in columns if column], 6, "or")
+            notices.append(Notice("dropped_rows", f"Dropped {counted(dropped, 'row')} with no value for {names}."))
+        if self.outside:
+            message = f"Left out {counted(self.outside, 'row')} outside {option('x_range')}."
+            notices.append(Notice("outside_range", message))
+        return notices
+
+    def _count(self, keys: list[str], dropped: Integers) -> Integers:
+        """The keys' numbers. An empty key is no group, and gets -1."""
+        known = list(map(self.codes.get, keys))
+        if None in known:
+            known = [self._number(key) if code is None else code for key, code in zip(keys, known, strict=True)]
+            self.dropped = np.concatenate([self.dropped, np.zeros(len(self.codes) - len(self.dropped), np.intp)])
+        codes = np.array(known, np.intp)
+        if dropped.any():
+            keyed = codes >= 0
+            self.dropped[codes[keyed]] += dropped[keyed]
+            self.keyless += int(dropped[~keyed].sum())
+        return codes
+
+    def _number(self, key: str) -> int:
+        if not key:
+            return -1
+        if len(self.codes) == MAX_GROUPS:
+            hint = f"Check that {option('by')} names the right column."
+            raise AicfitError(f"There are more than {MAX_GROUPS:,} groups.", hint)
+        self.codes[key] = len(self.codes)
+        return self.codes[key]

@@ -1,0 +1,70 @@
+"""Finds a table's columns by name or number, and describes them for messages."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from aicfit.errors import AicfitError
+from aicfit.read.table import Column, Table
+from aicfit.wording import listed, option, quoted
+
+Name: TypeAlias = str | int
+
+_ROW_NAMES = re.compile(r"|row\.?names|unnamed: ?0|__index_level_\d+__")
+
+
+def find_column(table: Table, name: Name) -> Column:
+    """A name comes before a number from 1."""
+    if column := column_named(table, str(name)):
+        return column
+    if str(name).isdecimal() and 1 <= int(name) <= len(table.columns):
+        return table.columns[int(name) - 1]
+    raise no_such_column(table, str(name))
+
+
+def column_named(table: Table, name: str, among: Sequence[Column] | None = None) -> Column | None:
+    """An exact match comes before one that differs in letter case or spaces."""
+    columns = table.columns if among is None else among
+    found = [it for it in columns if it.name == name] or [it for it in columns if folded(it.name) == folded(name)]
+    if len(found) > 1:
+        numbers = listed([column.position + 1 for column in found])
+        raise AicfitError(f"Columns {numbers} share the name {quoted(name)}.", "Choose by number.", table.name)
+    return found[0] if found else None
+
+
+def holding_values(table: Table, columns: Sequence[Column]) -> list[Column]:
+    """Those of numbers or dates, less any column of row names."""
+    valued = [column for column in columns if column.kind in ("number", "date")]
+    return [column for column in valued if not (table.has_header and _ROW_NAMES.fullmatch(folded(column.name)))]
+
+
+def shortest_name(table: Table, column: Column) -> Name:
+    """What a user can type to pick this column."""
+    is_unique = sum(folded(other.name) == folded(column.name) for other in table.columns) == 1
+    can_be_typed = column.name.strip() and column.name.isprintable()
+    return column.label if is_unique and can_be_typed else column.position + 1
+
+
+def describe_columns(table: Table) -> str:
+    return f"The columns are {listed([_describe(column) for column in table.columns], 30)}."
+
+
+def no_such_column(table: Table, name: str) -> AicfitError:
+    hint = describe_columns(table)
+    if not table.has_header:
+        hint += f" No header was found; if the first row is one, give {option('header', True)}."
+    return AicfitError(f"There is no column {quoted(name)}.", hint, table.name)
+
+
+def folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _describe(column: Column) -> str:
+    title = f"{column.position + 1} {quoted(column.label)}" if column.name.strip() else str(column.position + 1)
+    if column.kind == "number":
+        return title
+    example = next((cell.strip() for cell in column.cells if cell.strip()), "")
+    kind = f"text such as {quoted(example)}" if column.kind == "text" and example else column.kind
+    return f"{title} ({kind})"

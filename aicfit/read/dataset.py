@@ -1,0 +1,117 @@
+"""Sources and their resolved columns: the data of one call, which can be read more than once."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from aicfit.errors import AicfitError, Notice, require
+from aicfit.options import Options
+from aicfit.read.census import Census
+from aicfit.read.roles import Roles, Wanted, assign_roles, match_roles
+from aicfit.read.rows import LINE_BITS, RowError
+from aicfit.read.sources import STDIN, File, Source, open_table, split_file
+from aicfit.read.table import Origin, Piece, Table
+from aicfit.read.usable import Block, usable_rows
+from aicfit.read.values.arguments import moment, number
+from aicfit.wording import listed, option
+
+
+class Place(NamedTuple):
+    origin: Origin
+    number: int  # of the line, or of the row
+
+
+class Dataset:
+    def __init__(self, sources: Sequence[Source], wanted: Wanted, options: Options) -> None:
+        self.sources = dict(enumerate(sources))
+        self.wanted = wanted
+        self.options = options
+        self.census = Census(grouped=wanted.by is not None)
+        self._roles: Roles | None = None
+        self._x_range: tuple[float, float] | None = None
+
+    @property
+    def roles(self) -> Roles:
+        """The first source's columns. They are known once reading has begun."""
+        assert self._roles
+        return self._roles
+
+    @property
+    def files(self) -> list[File]:
+        return [source for source in self.sources.values() if isinstance(source, File)]
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(file.path if file.path == STDIN else os.path.abspath(file.path) for file in self.files)
+
+    @property
+    def name(self) -> str:
+        """For an error about the data as a whole."""
+        return listed([file.name for file in self.files], 3)
+
+    @property
+    def notices(self) -> list[Notice]:
+        return self.census.notices(self.roles)
+
+    def readers(self) -> Iterator[Callable[[], Block]]:
+        """Starts a pass. The jobs may run on any thread, and their blocks go to `census.admit` in this order."""
+        self.census = Census(self.census.grouped)
+        table = None
+        for done, (source_number, source) in enumerate(self.sources.items()):
+            with open_table(source, self.options, self.wanted.expected, previous=table) as table:
+                self.census.origins[source_number] = table.origin
+                roles = match_roles(table, self.wanted, self._roles) if self._roles else self._resolve(table)
+                for read in table.pieces(roles.fields, roles.by):
+                    yield partial(self._block, read, table, roles, source_number)
+                    self._report_progress(done, table.share_read())
+                self.census.file_notices += table.notices
+
+    def shares(self) -> list["Dataset"]:
+        """Starts a pass in parts that other machines can read. Their censuses go to `census.absorb` in this order."""
+        readable = all(isinstance(it, File) and it.path != STDIN for it in self.sources.values())
+        require(readable, f"{option('scheduler')} needs files that its workers can read.", "Give their paths.")
+        self.census = Census(self.census.grouped)
+        if not self._roles:
+            with open_table(self.files[0], self.options, self.wanted.expected) as table:
+                table.notices.clear()  # a worker finds this file's layout again, but the columns are chosen only here
+                self._resolve(table)
+                self.census.file_notices += table.notices
+        return [
+            self._share(source_number, part)
+            for source_number, file in enumerate(self.files)
+            for part in split_file(file, self.options)
+        ]
+
+    def locate(self, place: int) -> Place:
+        source_number, number = divmod(place, 1 << LINE_BITS)
+        return Place(self.census.origins[source_number], number)
+
+    def explain(self, error: RowError) -> AicfitError:
+        origin, number = self.locate(error.place)
+        return AicfitError(
+            error.message, error.hint, origin.place(number, error.column or self.roles.x[0].column.label)
+        )
+
+    def _resolve(self, table: Table) -> Roles:
+        self._roles = assign_roles(table, self.wanted)
+        if self.options.x_range:
+            read = partial(moment, date_format=self.options.date_format) if self._roles.dated else number
+            low, high = (read(end, "x_range") for end in self.options.x_range)
+            require(low <= high, f"{option('x_range')} takes the low end first, then the high end.")
+            self._x_range = low, high
+        return self._roles
+
+    def _block(self, read: Callable[[], Piece], table: Table, roles: Roles, source_number: int) -> Block:
+        return usable_rows(read(), table, roles, self._x_range, source_number)
+
+    def _share(self, source_number: int, file: File) -> "Dataset":
+        share = Dataset([], self.wanted, self.options._replace(scheduler=None, progress=None))
+        share.sources = {source_number: file}
+        share._roles = self._roles
+        share._x_range = self._x_range
+        return share
+
+    def _report_progress(self, sources_done: int, share: float | None) -> None:
+        if self.options.progress:
+            self.options.progress("Reading", None if share is None else (sources_done + share) / len(self.sources))

@@ -1,0 +1,94 @@
+"""What every source of rows offers: named columns, and pieces of them that can be read independently."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from aicfit.errors import Notice
+from aicfit.numerics.arrays import Floats, Integers
+from aicfit.options import Options
+from aicfit.read.values.cells import Kind, vocabulary_of
+from aicfit.wording import quoted
+
+PIECE_CELLS = 900_000  # for sources that come in rows and not in bytes
+TYPED_HEAD_ROWS = 20_000
+
+
+class Expected(NamedTuple):
+    """What the command is looking for, which settles a head that could be read in two ways."""
+
+    columns: int = 2
+    names: Collection[str] = ()
+
+
+class Column(NamedTuple):
+    position: int
+    name: str
+    kind: Kind
+    cells: Sequence[str] = ()  # the first few, where they are text
+
+    @property
+    def label(self) -> str:
+        return self.name.strip() or f"column {self.position + 1}"
+
+
+class Field(NamedTuple):
+    """A column in use, and what to read it as. Dates are read as microseconds since 1970."""
+
+    column: Column
+    kind: Literal["number", "date"]
+
+
+class Keys(NamedTuple):
+    names: list[str]  # in order of first appearance; "" is a missing key
+    codes: Integers
+
+
+class Origin(NamedTuple):
+    """What a source is called, and what its rows are counted in."""
+
+    name: str
+    unit: Literal["line", "row"]
+
+    def place(self, number: int, column: str | None = None) -> str:
+        row = f"{self.name}, {self.unit} {number}"
+        return row if column is None else f"{row}, column {quoted(column)}"
+
+
+class Piece(NamedTuple):
+    values: list[Floats]  # for each field; NaN is missing
+    keys: Keys | None
+    lines: Integers  # each row's line or, where there are no lines, its number from 1
+    texts: Sequence[list[str]] = ()  # every column as text, where that was asked for
+    comments: int = 0
+
+
+class Table(ABC):
+    columns: list[Column]
+    unit: Literal["line", "row"] = "row"
+    has_header = True
+    comma_separated = False
+
+    def __init__(self, name: str, options: Options) -> None:
+        self.name = name
+        self.options = options
+        self.vocabulary = vocabulary_of(options)
+        self.origin = Origin(name, self.unit)
+        self.notices: list[Notice] = []
+
+    @abstractmethod
+    def pieces(self, fields: Sequence[Field], key: Column | None, texts: bool = False) -> Iterator[Callable[[], Piece]]:
+        """Jobs that read the rows, in order. They may run on any thread."""
+
+    def first_block(self, column: Column) -> Sequence[str]:
+        """The distinct cells of the first block, to settle what the first few cells leave open."""
+        return column.cells
+
+    def may_hold_commas(self) -> bool:
+        return True
+
+    def share_read(self) -> float | None:
+        return None
+
+    def note(self, code: str, message: str) -> None:
+        self.notices.append(Notice(code, f"{self.name}: {message}"))

@@ -1,0 +1,180 @@
+"""Arrow arrays to floats and keys. Text that is neither a value nor a missing-value marker is an error."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from aicfit.errors import AicfitError
+from aicfit.numerics.arrays import Flags, Floats, Integers, Numbers
+from aicfit.read.table import Field, Keys, Table
+from aicfit.read.values import dates
+from aicfit.read.values.cells import GROUP_SPACES, MINUS_SIGNS, NUMBER, OTHER_MARK, PADDING, number_pattern
+from aicfit.read.values.notation import Notation
+from aicfit.wording import option, quoted
+
+TEXT = pa.string()
+KEY = pa.dictionary(pa.int32(), TEXT)
+_MICROSECONDS = {"s": 1e6, "ms": 1e3, "us": 1}
+
+
+def to_floats(array: pa.Array, field: Field, notation: Notation, table: Table, lines: Integers) -> Floats:
+    if pa.types.is_dictionary(array.type):
+        array = _as_string(array) if pa.types.is_string_view(array.type.value_type) else array.dictionary_decode()
+    if pa.types.is_date(array.type):
+        array = array.cast(pa.timestamp("us"), safe=False)
+    if pa.types.is_timestamp(array.type):
+        ticks = _numpy(array, np.int64)
+        values = ticks / 1e3 if array.type.unit == "ns" else ticks * float(_MICROSECONDS[array.type.unit])
+    elif is_numeric(array.type) and field.kind == "number":
+        values = _numpy(array if array.type == pa.float64() else array.cast(pa.float64(), safe=False), np.float64)
+    else:
+        return _from_text(array, field, notation, table, lines)
+    return np.where(_flags(array, 0), values, np.nan) if array.null_count else values
+
+
+def to_keys(array: pa.Array) -> Keys:
+    if array.type != KEY or array.null_count:
+        array = _as_string(array).dictionary_encode()
+    names = to_texts(array.dictionary)
+    if not unicodedata.is_normalized("NFC", joined := "".join(names)):  # é can be written in two ways
+        names = [unicodedata.normalize("NFC", name) for name in names]
+    if re.search(r"\s", joined):
+        # Arrow takes a quote after a space for text.
+        names = [(name.strip()[1:-1] if re.fullmatch(r' +".*" *', name) else name).strip() for name in names]
+    codes = _numpy(array.indices, np.int32).astype(np.intp)
+    if len(unique := dict.fromkeys(names)) == len(names):
+        return Keys(names, codes)
+    numbers = {name: code for code, name in enumerate(unique)}
+    return Keys(list(unique), np.array([numbers[name] for name in names])[codes])
+
+
+def to_texts(array: pa.Array) -> list[str]:
+    if array.type == TEXT and len(array) and not array.null_count:
+        # One decoding and one split are many times quicker than a Python object for each Arrow scalar.
+        ends = np.frombuffer(array.buffers()[1], np.int32, len(array) + 1, 4 * array.offset)
+        data = np.frombuffer(array.buffers()[2] or b"", np.uint8)[ends[0] : ends[-1]]
+        if data.all():
+            return np.insert(data, ends[1:-1] - ends[0], 0).tobytes().decode().split("\0")
+    values = (
+        value.decode(errors="backslashreplace") if isinstance(value, bytes) else value for value in array.to_pylist()
+    )
+    return ["" if value is None else str(value) for value in values]
+
+
+def is_numeric(arrow_type: pa.DataType) -> bool:
+    tests = pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal, pa.types.is_boolean
+    return any(test(arrow_type) for test in tests)
+
+
+def _as_string(array: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(array.type):
+        return _as_string(array.dictionary).take(array.indices).fill_null("")
+    try:
+        text = array.cast(pa.string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # bytes that are not UTF-8, or cells that are lists
+        return pa.array(to_texts(array), pa.string())
+    return text.fill_null("") if text.null_count else text
+
+
+def _numpy(array: pa.Array, dtype: type[np.generic]) -> Numbers:
+    """A view of the values. Arrow's own `to_numpy` would import pandas, which doubles the time of a small run."""
+    return np.frombuffer(array.buffers()[1] or b"", dtype)[array.offset : array.offset + len(array)]
+
+
+def _flags(array: pa.Array, buffer: int = 1) -> Flags:
+    """Buffer 0 marks the cells that are not null; buffer 1 holds the values of a boolean array."""
+    bits = np.unpackbits(np.frombuffer(array.buffers()[buffer] or b"", np.uint8), bitorder="little")
+    return bits[array.offset : array.offset + len(array)].view(bool)
+
+
+def _from_text(array: pa.Array, field: Field, notation: Notation, table: Table, lines: Integers) -> Floats:
+    import pyarrow.compute as pc
+
+    if pa.types.is_temporal(array.type) or isinstance(array.type, pa.BaseExtensionType):
+        message = f"Column {quoted(field.column.label)} is of the type {array.type}."
+        raise AicfitError(message, "Convert it to dates, or to numbers in the unit that you want.")
+    text = _as_string(array)
+    if b" #" in bytes(text.buffers()[2] or b""):  # a comment after the last cell
+        text = pc.replace_substring_regex(text, r"(\d) +#.*", r"\1")
+    text = pc.utf8_trim(text, PADDING + '"')
+    values = _dates(text, notation) if field.kind == "date" else _numbers(text, notation)
+    if (unread := np.isnan(values)).any():
+        markers = "|".join(re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", marker) for marker in table.vocabulary.missing)
+        bad = unread & ~_matches(text, f"(?i:{markers})")
+        if bad.any():
+            row = int(bad.argmax())
+            message, hint = _complaint(to_texts(text[row : row + 1])[0], field, notation)
+            raise AicfitError(message, hint, table.origin.place(lines[row], field.column.label))
+    return values
+
+
+def _matches(text: pa.Array, pattern: str) -> Flags:
+    import pyarrow.compute as pc
+
+    return _flags(pc.match_substring_regex(text, f"^(?:{pattern})$"))
+
+
+def _numbers(text: pa.Array, notation: Notation) -> Floats:
+    import pyarrow.compute as pc
+
+    other = OTHER_MARK[notation.decimal]
+    valid = pc.match_substring_regex(text, f"^{number_pattern(notation.decimal)}$")
+    plain, present = text.filter(valid), bytes(text.buffers()[2] or b"")
+    changes = {**dict.fromkeys(other + GROUP_SPACES, ""), **dict.fromkeys(MINUS_SIGNS, "-")}
+    for old, new in [*changes.items(), *([(",", ".")] if notation.decimal == "," else [])]:
+        if old.encode() in present:
+            plain = pc.replace_substring(plain, old, new)
+    values = np.full(len(text), np.nan)
+    values[_flags(valid)] = _numpy(plain.cast(pa.float64()), np.float64)
+    if not notation.lone_groups and other.encode() in present:
+        values[_matches(text, rf"\D?\d+[{other}]\d+")] = np.nan
+    return values
+
+
+def _dates(text: pa.Array, notation: Notation) -> Floats:
+    """Days, times and offsets repeat, so each distinct one is parsed once."""
+    import pyarrow.compute as pc
+
+    def each(texts: pa.Array, parse: Callable[[str], float]) -> Floats:
+        distinct = to_keys(texts)
+        return np.array([parse(name) for name in distinct.names], float)[distinct.codes]
+
+    read_day = partial(dates.parse, date_format=notation.date_format)
+    if dates.has_time(notation.date_format):
+        return each(text, read_day)
+    day, clock, seconds, half, zone = pc.extract_regex(text, dates.PARTS).flatten()
+    if any(to_keys(half).names):
+        clock = pc.binary_join_element_wise(clock, half, "")
+    local = each(day, read_day) + each(clock, dates.time_of_day) + each(seconds, dates.seconds)
+    if notation.zoned:
+        return local - each(zone, dates.utc_offset)
+    # Times with and without an offset cannot be put on one axis, so a column must have all or none.
+    return np.where(each(zone, bool) > 0, np.nan, local)
+
+
+def _complaint(cell: str, field: Field, notation: Notation) -> tuple[str, str]:
+    if field.kind == "date":
+        like = "the ISO dates" if notation.date_format == dates.ISO else f"the form {notation.date_format}"
+        return (
+            f"{quoted(cell)} does not match {like} of this column.",
+            f"Correct the cell, or give {option('date_format')}.",
+        )
+    if NUMBER[OTHER_MARK[notation.decimal]].fullmatch(cell):
+        return (
+            f"{quoted(cell)} goes against the decimal mark of this column, which is '{notation.decimal}'.",
+            f"Correct the cell, or name the mark with {option('decimal')}.",
+        )
+    if re.search(r"\d", cell) and not cell.startswith("#"):
+        return (
+            f"{quoted(cell)} is not a number.",
+            f"Write it like -1234{notation.decimal}5, with nothing else in the cell.",
+        )
+    below = f", or {option('skip_rows')} if the table starts further down" if cell[:1].isalpha() else ""
+    return (
+        f"{quoted(cell)} is not a number.",
+        f"Correct it, or give {option('na', cell[:60])} if it means missing{below}.",
+    )

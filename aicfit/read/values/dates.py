@@ -1,0 +1,105 @@
+"""Dates as text. Each parser gives microseconds, or NaN for what it cannot read. The machine's zone plays no part."""
+
+import math
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+
+ISO = "%Y-%m-%d"
+EPOCH = datetime(1970, 1, 1)
+DAY = 86_400e6
+EARLIEST, LATEST = (
+    (end - EPOCH) / timedelta(microseconds=1) + margin for end, margin in ((datetime.min, -99), (datetime.max, 0))
+)
+
+_MONTH = "(?i:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
+_DAYS = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?",
+    r"\d{4}[-/]\d\d",
+    rf"(?:\d\d?[- /])?{_MONTH}[- /]\d\d(?:\d\d)?",
+    rf"{_MONTH} \d\d?,? \d{{4}}",
+    r"\d{4}年\d\d?月\d\d?日",
+)
+_ZONE = r"Z|UTC|GMT|[-+]\d\d(?::?\d\d)?"
+CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
+DATE = re.compile(rf"({'|'.join(_DAYS)})(?:(?:T|,? +){CLOCK} ?({_ZONE})?)?", re.ASCII)
+PARTS = (
+    r"^(?P<day>.*?)(?:(?:T|,? +)(?P<clock>\d\d?:\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))?"
+    rf" ?(?P<half>[AaPp][Mm])? ?(?P<zone>{_ZONE})?)?$"
+)
+
+
+def formats_like(day: str) -> list[str]:
+    """Every order of day, month and year that is in use with this date's pattern."""
+    parts = re.findall(r"\d+|[A-Za-z]+", day)
+    year = "Y" if any(len(part) == 4 and part.isdigit() for part in parts) else "y"
+    if parts[0].isalpha():
+        orders = ["bd" + year] if len(parts) == 3 else ["bY"] if year == "Y" else ["by", "bd"]
+    elif parts[1].isalpha():
+        orders = ["db" + year]
+    elif len(parts[0]) == 4:
+        orders = ["Ymd"[: len(parts)]]
+    else:
+        orders = ["dm" + year, "md" + year, *(["ymd"] if year == "y" and "." not in day else [])]
+    template = re.sub(r"\d+|[A-Za-z]+", "%{}", day)
+    return [template.format(*order) for order in orders]
+
+
+def has_offsets(cells: Iterable[str]) -> bool | None:
+    """Whether the first date has an offset from UTC; None if there is no date."""
+    return next((bool(found[2]) for cell in cells if (found := DATE.fullmatch(cell.strip()))), None)
+
+
+def day_part(date_format: str) -> str:
+    """The format without an ordinary time of day at its end, which is read more quickly apart."""
+    return re.sub(r"(?<=.)[ T]%H:%M(:%S(\.%f)?)?$", "", date_format)
+
+
+def has_time(date_format: str) -> bool:
+    return bool(re.search("%[HIMSXc]", date_format))
+
+
+def microseconds(when: datetime) -> float:
+    """Since 1970, in UTC if the time has a zone."""
+    return (when - EPOCH.replace(tzinfo=UTC if when.tzinfo else None)) / timedelta(microseconds=1)
+
+
+def iso(moment: float) -> str:
+    return (EPOCH + timedelta(microseconds=moment)).isoformat()
+
+
+def parse(text: str, date_format: str) -> float:
+    return _strptime(text, date_format, date_format.replace("%b", "%B"), ISO)
+
+
+@lru_cache(maxsize=10_000)
+def time_of_day(clock: str) -> float:
+    """From hours and minutes, as in 13:05 or 1:05PM."""
+    if clock in ("", "24:00"):
+        return DAY if clock else 0
+    return _strptime(f"1970 {clock}", "%Y %H:%M", "%Y %I:%M%p", "%Y %H:%MAM")
+
+
+def seconds(text: str) -> float:
+    value = float(text.replace(",", ".") or 0)
+    return value * 1e6 if value < 61 else math.nan
+
+
+def utc_offset(zone: str) -> float:
+    if zone in ("UTC", "GMT"):
+        return 0
+    try:
+        return -microseconds(datetime.fromisoformat(f"1970-01-01T00:00{zone}")) if zone else math.nan
+    except ValueError:
+        return math.nan
+
+
+def _strptime(text: str, *formats: str) -> float:
+    """By the first format that fits."""
+    for each in dict.fromkeys(formats):
+        with suppress(ValueError, re.error):
+            return microseconds(datetime.strptime(text, each))
+    return math.nan

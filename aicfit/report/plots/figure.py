@@ -1,0 +1,83 @@
+"""What all figures share: their look, users' text as plain text, and rendering.
+
+Nothing here changes matplotlib's settings, which belong to the caller and to all of its threads.
+"""
+
+import io
+from functools import cache
+
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from aicfit.wording import printable
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+BLUE, ORANGE, GREEN, RED, GREY, INK = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#9A9A9A", "#222222"
+DPI = 130
+LONGEST_LABEL = 70
+
+# matplotlib's own font has no East Asian characters, so the others stand in where the machine has them.
+_FONTS = (
+    *("DejaVu Sans", "Noto Sans CJK JP", "Noto Sans JP", "Hiragino Sans", "Yu Gothic", "Meiryo", "IPAexGothic"),
+    *("Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "Droid Sans Fallback"),
+)
+
+
+class Plot(Figure):
+    """A figure that a notebook shows even if pyplot was never imported."""
+
+    def __init__(self, width: float, height: float) -> None:
+        super().__init__((width, height), layout="constrained")
+
+    def rendered(self, file_format: str) -> bytes:
+        content = io.BytesIO()
+        self.savefig(content, format=file_format, dpi=DPI)
+        return content.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.rendered("png")
+
+
+def styled(axes: Axes) -> Axes:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.ticklabel_format(scilimits=(-4, 6))
+    return axes
+
+
+def set_title(axes: Axes, title: str, bold: bool = False) -> None:
+    set_text(axes.set_title("", loc="left", fontsize=11), title, bold)
+
+
+def set_text(label: Text, text: str, bold: bool = False) -> None:
+    """Shows users' text as it is. A character that no installed font has is drawn as a box."""
+    text = printable(text)
+    if len(text) > LONGEST_LABEL:
+        text = text[: LONGEST_LABEL - 3] + "..."
+    fonts = {char: _font_with(char) for char in text}
+    families = [font for font in _FONTS if font == _FONTS[0] or font in fonts.values()]
+    label.set(
+        text="".join(char if fonts[char] else "□" for char in text),
+        fontfamily=families,
+        fontweight="bold" if bold and len(families) == 1 else "normal",  # a font that stands in may have no bold
+        parse_math=False,
+        usetex=False,
+    )
+
+
+@cache
+def _font_with(char: str) -> str | None:
+    if char.isascii():
+        return _FONTS[0]
+    installed = {entry.name: entry.fname for entry in font_manager.fontManager.ttflist if _is_regular(entry)}
+    having = (
+        font
+        for font in _FONTS
+        if font in installed and font_manager.get_font(installed[font]).get_char_index(ord(char))
+    )
+    return next(having, None)
+
+
+def _is_regular(entry: font_manager.FontEntry) -> bool:
+    return entry.weight in (400, "normal") and entry.style == "normal"

@@ -1,0 +1,137 @@
+"""The report of `select` and of `variables`, for one group."""
+
+import math
+from collections.abc import Sequence
+
+from aicfit.errors import Notice
+from aicfit.models.comparison import Candidate, Comparison
+from aicfit.models.criteria import CRITERIA
+from aicfit.models.details import Details
+from aicfit.models.model import Model
+from aicfit.report.document import BLANK, Code, Column, Line, Part, Report, Table
+from aicfit.report.views.heading import heading, notices_document
+from aicfit.report.views.verdict import verdict
+from aicfit.wording import counted
+
+
+def comparison_report(
+    model: Model[Comparison], group: int, notices: Sequence[Notice], details: Details | None
+) -> Report:
+    comparison = model.comparison
+    table = _candidates(comparison, group)
+    parts = [
+        heading(model, int(comparison.n[group]), int(model.subject.dropped[group])),
+        BLANK,
+        table,
+        BLANK,
+        *verdict(model, group),
+        BLANK,
+        Code(f"y = {comparison.best.equation(group)}"),
+        _quality(comparison, group),
+        *(_details(details, comparison.noise.statistic_name) if details else []),
+    ]
+    return Report(parts, table, lambda: comparison_document(model, group, notices, details))
+
+
+def comparison_document(
+    model: Model[Comparison], group: int, notices: Sequence[Notice], details: Details | None
+) -> dict[str, object]:
+    subject, comparison = model.subject, model.comparison
+    unused_label = "terms" if comparison.identity == "degree" else "degree"
+    candidates = [candidate._asdict() for candidate in comparison.candidates(group)]
+    for candidate in candidates:
+        del candidate[unused_label]
+    document: dict[str, object] = {"x": subject.x if comparison.has_one_x else subject.predictors, "y": subject.y}
+    if subject.x_origin:
+        document["x_origin"] = subject.x_origin
+    document |= {
+        "n": comparison.n[group],
+        "dropped": subject.dropped[group],
+        "criterion": comparison.criterion_of(group),
+        "chosen": _chosen_document(comparison, group),
+        "candidates": candidates,
+        **comparison.further_results(group),
+    }
+    if details:
+        document["details"] = {
+            "level": details.level,
+            "coefficients": [coefficient._asdict() for coefficient in details.coefficients],
+            "tests": [step._asdict() for step in details.tests],
+        }
+    return document | {"notices": notices_document(notices)}
+
+
+def _chosen_document(comparison: Comparison, group: int) -> dict[str, object]:
+    chosen, spread = comparison.chosen(group), comparison.best.spread
+    return {
+        comparison.identity: getattr(chosen, comparison.identity),
+        "exact": chosen.exact,
+        "coefficients": chosen.coefficients,
+        "std_errors": chosen.std_errors,
+        "equation": chosen.equation,
+        "rmse": chosen.rmse,
+        "r_squared": chosen.r_squared,
+        spread.key: spread.value[group],
+    }
+
+
+def _candidates(comparison: Comparison, group: int) -> Table:
+    candidates, criterion = comparison.candidates(group), comparison.criterion_of(group)
+    best = [candidate.terms for candidate in candidates].index(comparison.chosen(group).terms)
+    style = _style_of_criteria(candidates)
+
+    def column(key: str, title: str | None, style: str, optional: str = "") -> Column:
+        return Column(key, title, [getattr(candidate, key) for candidate in candidates], style, optional)
+
+    columns = [
+        *([column("degree", "degree", "d")] if comparison.identity == "degree" else _terms(comparison, group)),
+        column("k", "k", "d"),
+        column("rss", None, "g"),
+        column("log_likelihood", "log-likelihood", style),
+        *(column(key, name, style, optional="" if key == criterion else name) for key, name in CRITERIA.items()),
+        column("delta", "delta", style),
+        column("weight", "weight", ".3f"),
+        Column("criterion", None, [criterion] * len(candidates)),
+        Column("chosen", None, [row == best for row in range(len(candidates))]),
+    ]
+    return Table(columns, marked=best)
+
+
+def _style_of_criteria(candidates: Sequence[Candidate]) -> str:
+    largest = max(abs(value or 0) for it in candidates for value in (it.bic, it.aicc, it.delta))
+    return ".3f" if largest < 1e5 else ".1f" if largest < 1e12 else ".6e"
+
+
+def _terms(comparison: Comparison, group: int) -> list[Column]:
+    """For people, each nested model is shown by the term that it adds."""
+    terms = [candidate.terms for candidate in comparison.candidates(group)]
+    whole = [" + ".join(each) for each in terms]
+    if comparison.is_nested:
+        shown = [whole[0], *(f"+ {each[-1]}" for each in terms[1:])]
+    else:
+        shown = [each or "(none)" for each in whole]
+    return [Column("terms", None, whole), Column(None, "terms", shown)]
+
+
+def _quality(comparison: Comparison, group: int) -> Line:
+    chosen, spread = comparison.chosen(group), comparison.best.spread
+    decimals = f"{chosen.r_squared:.12f}"[2:]
+    leading_nines = len(decimals) - len(decimals.lstrip("9"))
+    r_squared = "undefined" if math.isnan(chosen.r_squared) else f"{chosen.r_squared:.{max(4, leading_nines + 2)}f}"
+    freedom = f"{counted(chosen.residual_df, 'degree')} of freedom"
+    return Line(f"{spread.title} {spread.value[group]:.5g} on {freedom}, R² {r_squared}")
+
+
+def _details(details: Details, statistic: str) -> list[Part]:
+    def table(rows: Sequence[tuple[object, ...]], *heads: tuple[str, str]) -> Table:
+        by_column = zip(heads, zip(*rows, strict=True), strict=False)
+        return Table([Column(None, title, values, style) for (title, style), values in by_column])
+
+    level = f"{100 * details.level:g}%"
+    figures = (("estimate", ".7g"), ("std. error", ".4g"), (f"{level} low", ".7g"), (f"{level} high", ".7g"))
+    parts: list[Part] = []
+    if details.coefficients:
+        parts += [BLANK, table(details.coefficients, ("term", ""), *figures)]
+    if details.tests:
+        parts += [BLANK, table(details.tests, ("adding", ""), (statistic, ".5g"), ("residual df", "d"), ("p", ".3g"))]
+    return parts

@@ -1,0 +1,39 @@
+"""The lines that say what the data support, and whatever decides how to read that."""
+
+import math
+
+from aicfit.models.comparison import Comparison, Label
+from aicfit.models.criteria import CRITERIA, FEW_ROWS
+from aicfit.models.model import Model
+from aicfit.report.document import Line
+
+RIVAL_DELTA = 2
+
+
+def verdict(model: Model[Comparison], group: int) -> list[Line]:
+    comparison = model.comparison
+    standing = _standing(comparison, group)
+    if (n := comparison.n[group]) < FEW_ROWS:
+        standing += f" So few rows ({n}) settle little."
+    title = comparison.title(comparison.labels[comparison.scores.best[group]])
+    return [Line(standing, lead=title, style="bold green"), *map(Line, comparison.remarks(group))]
+
+
+def _standing(comparison: Comparison, group: int) -> str:
+    criterion = CRITERIA[comparison.criterion_of(group)]
+    if comparison.best.exact[group]:
+        return f"fits exactly, up to rounding, so {criterion} is unbounded and prefers it."
+    deltas = _deltas_of_others(comparison, group)
+    if rivals := [label for label, delta in deltas.items() if delta <= RIVAL_DELTA]:
+        verb = "is" if len(rivals) == 1 else "are"
+        return f"is best by {criterion}; {comparison.name_rivals(rivals)} {verb} within {RIVAL_DELTA} of it."
+    if deltas:
+        lead = min(deltas.values())
+        return f"is best by {criterion}, ahead of the next by {lead:{',.1f' if lead < 1e9 else '.3g'}}."
+    return f"is the only one that {criterion} scored." if comparison.is_nested else f"is best by {criterion}."
+
+
+def _deltas_of_others(comparison: Comparison, group: int) -> dict[Label, float]:
+    deltas = enumerate(comparison.scores.delta[group].tolist())
+    best = comparison.scores.best[group]
+    return {comparison.labels[at]: delta for at, delta in deltas if at != best and math.isfinite(delta)}

@@ -1,1 +1,0 @@
-"""The statistics: arrays in, frozen values out. No files and no printing."""
