@@ -4,6 +4,8 @@ The true curve is a line at evenly spaced x from 1 to 10. Each trial's baseline 
 """
 
 import numpy as np
+from scipy.signal import lfilter
+
 from aicfit.models.families.polynomials import Degrees, Polynomials
 from aicfit.models.hypotheses import against_higher, drift_test
 from aicfit.models.noise.equal import Equal
