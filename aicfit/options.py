@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 Criterion: TypeAlias = Literal["auto", "aic", "aicc", "bic"]
 Search: TypeAlias = Literal["nested", "all"]
+NoiseChoice: TypeAlias = Literal["auto", "equal", "unequal", "correlated", "robust"]
 Missing: TypeAlias = Literal["drop", "error"]
 Format: TypeAlias = Literal["table", "json", "csv", "markdown"]
 
@@ -38,7 +39,10 @@ class Options(NamedTuple):
     na: tuple[str, ...] = ()
     missing: Missing = "drop"
     x_range: tuple[object, object] | None = None
+    omit_line: tuple[str, ...] = ()
     # Fitting
+    noise: NoiseChoice = "auto"
+    textbook: bool = False
     criterion: Criterion = "auto"
     count_variance: bool = True
     intercept: bool = True

@@ -68,7 +68,7 @@ class Answering(ABC):
         """Days as ISO dates, if x is a date. Fractions of a second are kept where the data span under a day."""
         if (origin := self.model.subject.origin) is None:
             return {}
-        unit, step = ("s", 1e6) if self.model.comparison.summary.high.max() >= 1 else ("ms", 1e3)
+        unit, step = ("s", 1e6) if self.model.comparison.best.high.max() >= 1 else ("ms", 1e3)
 
         def as_text(days: Floats) -> list[str]:
             microseconds = origin + days * DAY

@@ -11,10 +11,15 @@ from aicfit.api.saved import Saved, model_of
 from aicfit.api.validation import options_from
 from aicfit.errors import AicfitError, Notice, require
 from aicfit.models.checks import Check, outcomes
+from aicfit.models.choice import resurvey
 from aicfit.models.families.polynomials import Degrees, Polynomials
-from aicfit.models.fitting import fit_polynomials
+from aicfit.models.findings import no_findings
+from aicfit.models.fitting import omitted_points, surveyed
 from aicfit.models.model import Model
 from aicfit.models.noise import Noise
+from aicfit.models.noise.equal import Equal
+from aicfit.models.noise.estimated import Estimated
+from aicfit.models.noise.mixed import Mixed
 from aicfit.options import MAX_DEGREE, Options
 from aicfit.read.dataset import Dataset
 from aicfit.read.roles import Wanted
@@ -108,13 +113,18 @@ def _checkable(options: Options, has_baseline: bool) -> Options:
     elif not has_baseline:
         needed = f"{at_most}, {option('degree')} or {option('baseline')}"
         require(options.tolerance is None, f"{option('tolerance')} needs {needed}.")
-    return options._replace(keep_sample=False)
+    return options._replace(textbook=True)
 
 
 def _require_comparable(old: Model[Degrees], noise: Noise, intercept: bool, grouped: bool) -> None:
     saved, hint = old.comparison, "Give the options that it was saved with, or save a new baseline."
     fitted_with = saved.noise.describe() or "equal weights"
-    same_noise = noise.with_column(saved.noise.column).describe() == saved.noise.describe()
+    is_fitted = isinstance(saved.noise, Estimated | Mixed)
+    same_noise = (
+        isinstance(noise, Equal)
+        if is_fitted
+        else noise.with_column(saved.noise.column).describe() == saved.noise.describe()
+    )
     require(same_noise, f"The baseline has another noise model: it was fitted with {fitted_with}.", hint)
     had = "an intercept" if saved.intercept else option("intercept", False)
     require(saved.intercept == intercept, f"The baseline was fitted with {had}.", hint)
@@ -130,12 +140,14 @@ def _fit(dataset: Dataset, noise: Noise, old: Model[Degrees] | None) -> Model[De
         reach=min(max(options.at_most or 0, options.at_least or 0) + 1, MAX_DEGREE),
         summary_degree=int(old.comparison.scores.best.max()) if old else 0,
     )
-    model = fit_polynomials(dataset, family, noise, origin=old.subject.origin if old else None)
-    if old and dataset.roles.dated != (old.subject.origin is not None):
-        raise AicfitError(
-            "x holds dates in only one of the baseline and the data.", f"Check {option('x')}.", dataset.name
-        )
-    return model
+    with surveyed(dataset, family, noise, origin=old.subject.origin if old else None) as (subject, survey):
+        if old and dataset.roles.dated != (old.subject.origin is not None):
+            message = "x holds dates in only one of the baseline and the data."
+            raise AicfitError(message, f"Check {option('x')}.", dataset.name)
+        if old and isinstance(old.comparison.noise, Estimated | Mixed):
+            survey = resurvey(survey, old.comparison.noise.of(old.subject.groups_of(subject.keys)), must_hold=True)
+    findings = no_findings(len(subject.keys))._replace(omitted=omitted_points(dataset, subject))
+    return Model(subject, family.compare(survey.summary, survey.noise), findings)
 
 
 def _checks(dataset: Dataset, model: Model[Degrees], old: Model[Degrees] | None) -> tuple[Check, ...]:

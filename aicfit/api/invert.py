@@ -54,10 +54,10 @@ class _Inverting(Answering):
             **self.dates(positions),
             "extrapolated": is_extrapolated(comparison.best, groups, found.x),
         }
-        variance = comparison.noise.reading_variance(np.ones(len(batch.values)), batch.given)
+        is_unknown = bool(comparison.noise.column) if batch.given is None else np.isnan(batch.given)
         return Answer(
             columns,
             rows=found.reading,
-            unknown_noise=int((np.isnan(variance) & ~np.isnan(batch.values)).sum()),
+            unknown_noise=int((is_unknown & ~np.isnan(batch.values)).sum()),
             unsolved=int((np.isnan(found.x) & ~np.isnan(y) & (groups != NO_GROUP)).sum()),
         )

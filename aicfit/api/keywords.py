@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TypeAlias, TypedDict
 
-from aicfit.options import Criterion, Missing, Progress, Search
+from aicfit.options import Criterion, Missing, NoiseChoice, Progress, Search
 
 Path: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = object
@@ -45,6 +45,9 @@ class PolynomialKeywords(FittingKeywords, total=False):
     min_degree: int
     max_degree: int | None
     x_range: tuple[object, object] | None
+    omit_line: Sequence[int | str] | int | str | None
+    noise: NoiseChoice
+    textbook: bool
 
 
 class SelectKeywords(PolynomialKeywords, total=False):

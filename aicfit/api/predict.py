@@ -50,7 +50,7 @@ class _Predicting(Answering):
         # One curve takes all the points at once; several take one point each.
         groups, shape = (batch.groups, (len(x), 1)) if self.model.subject.by else (np.zeros(1, np.intp), (1, len(x)))
         points = x.reshape(shape)
-        variance = comparison.noise.reading_variance(
+        variance = comparison.noise.of(groups).reading_variance(
             points, None if batch.given is None else batch.given.reshape(shape)
         )
         y, confidence, prediction = (values.ravel() for values in self.bands.at(groups, points, variance))

@@ -3,6 +3,7 @@
 import io
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Generic, Self, TextIO
 
 from aicfit.api.validation import choice, probability
@@ -10,7 +11,6 @@ from aicfit.errors import Notice
 from aicfit.models.comparison import Candidate, Chosen
 from aicfit.models.details import Details, details_of
 from aicfit.models.model import Compared, Model
-from aicfit.models.noise import Noise
 from aicfit.options import DEFAULT, FORMAT, Format
 from aicfit.report import formats
 from aicfit.report.document import Report
@@ -92,14 +92,15 @@ class ComparisonResult(Result, Generic[Compared]):
             criterion=comparison.criterion_of(group),
             chosen=comparison.chosen(group),
             candidates=comparison.candidates(group),
-            notices=(*notices, *comparison.notices(group)),
+            notices=(*notices, *model.notices(group)),
             _model=model,
             _group=group,
         )
 
     @property
-    def noise(self) -> Noise:
-        return self._model.comparison.noise
+    def noise(self) -> SimpleNamespace:
+        """With the members that the JSON has, such as `kind`."""
+        return SimpleNamespace(**self._model.comparison.noise.of([self._group]).document())
 
     def details(self, level: float = DEFAULT.level) -> Details:
         """The coefficients' intervals, and the test of each candidate against the one before it."""

@@ -7,11 +7,15 @@ from aicfit.api.keywords import Data, Path, SelectKeywords, Values
 from aicfit.api.saved import model_of
 from aicfit.api.selection import GroupSelections, Selection, selection_of
 from aicfit.api.validation import options_from
-from aicfit.errors import AicfitError
-from aicfit.models.families.polynomials import Polynomials
+from aicfit.errors import AicfitError, Notice
+from aicfit.models.families.polynomials import Degrees, Polynomials
 from aicfit.models.fitting import fit_polynomials
+from aicfit.models.model import Model
+from aicfit.models.noise import ESTIMATED
+from aicfit.models.noise_choice import FEWEST_ROWS
+from aicfit.read.dataset import Dataset
 from aicfit.read.roles import Wanted
-from aicfit.wording import option
+from aicfit.wording import counted, option
 
 
 @overload
@@ -35,11 +39,24 @@ def select(
     noise = given_noise(keywords.get("sigma"), keywords.get("weights"))
     x = keywords.get("x")
     dataset = dataset_of(data, Columns([] if x is None else [x], y, noise, by), Wanted("select"), options)
-    model = fit_polynomials(dataset, Polynomials(options), noise.model)
+    model, notices = fit_polynomials(dataset, Polynomials(options), noise.model)
     if by is None and not model.comparison.fitted[0]:
         error = model.comparison.why_unfitted(0, model.subject.dropped[0])
         raise AicfitError(error.message, f"Widen {option('x_range')}." if options.x_range else error.hint, dataset.name)
-    return selection_of(model, dataset.notices)
+    return selection_of(model, [*dataset.notices, *notices, *_unestimated(model, dataset)])
+
+
+def _unestimated(model: Model[Degrees], dataset: Dataset) -> list[Notice]:
+    """Noise that is asked for cannot be estimated on very few rows."""
+    comparison, asked = model.comparison, dataset.options.noise
+    too_few = int((comparison.fitted & (comparison.n < FEWEST_ROWS)).sum())
+    if not too_few or asked not in [kind.kind for kind in ESTIMATED]:
+        return []
+    needs = f"{option('noise', asked)} needs {FEWEST_ROWS} rows"
+    if not model.subject.by:
+        hint = f"Add data, or give the noise with {option('weights')} or {option('sigma')}."
+        raise AicfitError(f"{needs}, and there are {comparison.n[0]}.", hint, dataset.name)
+    return [Notice("noise_not_estimated", f"{needs}, so the noise is taken as equal in {counted(too_few, 'group')}.")]
 
 
 def load(path: Path) -> Selection | GroupSelections:

@@ -13,6 +13,7 @@ from aicfit.api.saved import HasModel
 from aicfit.errors import Notice
 from aicfit.models.details import details_of
 from aicfit.models.families.polynomials import Degrees
+from aicfit.models.findings import Point
 from aicfit.models.model import NO_GROUP, Model, one_group
 from aicfit.report.document import Report
 
@@ -63,6 +64,24 @@ class Selection(ComparisonResult[Degrees], FittedCurves):
     @cached_property
     def model(self) -> Model[Degrees]:
         return one_group(self._model, self._group)
+
+    @property
+    def outliers(self) -> tuple[Point, ...]:
+        """The worst first. They are in the fit."""
+        return self._model.findings.outliers.get(self._group, ())
+
+    @property
+    def degree_without_outliers(self) -> int | None:
+        return self._model.findings.degree_without_outliers.get(self._group)
+
+    @property
+    def textbook_degree(self) -> int | None:
+        """What `textbook=True` would choose, if that is another degree."""
+        return self._model.findings.textbook_choice(self._group)
+
+    @property
+    def omitted(self) -> tuple[Point, ...]:
+        return self._model.findings.omitted.get(self._group, ())
 
 
 class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):

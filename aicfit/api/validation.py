@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any, TypeAlias, get_args
 
 from aicfit.errors import AicfitError, require
-from aicfit.options import DEFAULT, MAX_DEGREE, MAX_TOP, Criterion, Missing, Options, Search
+from aicfit.options import DEFAULT, MAX_DEGREE, MAX_TOP, Criterion, Missing, NoiseChoice, Options, Search
 from aicfit.wording import listed, option, quoted
 
 Rule: TypeAlias = Callable[[str, Any], object]
@@ -28,6 +28,7 @@ def options_from(keywords: Mapping[str, object], allowed: type) -> Options:
     if options.max_degree is not None and options.max_degree < options.min_degree:
         highest = option("max_degree", options.max_degree)
         raise AicfitError(f"{highest} is below the lowest degree, {options.min_degree}.", "Raise it.")
+    _require_one_noise(options, keywords)
     return options
 
 
@@ -41,7 +42,7 @@ def real(name: str, value: object, low: float = 0, high: float = math.inf, hint:
 
 def whole(name: str, value: object, low: int = 0, high: int = 2**63 - 1) -> int:
     if isinstance(value, Real) and low <= value <= high and value % 1 == 0:  # type: ignore[operator]
-        return int(value)  # type: ignore[call-overload, no-any-return]
+        return int(value)  # type: ignore[call-overload]
     bounds = f"{low:,} or more" if high == 2**63 - 1 else f"from {low:,} to the limit of {high:,}"
     raise AicfitError(f"{option(name)} must be a whole number, {bounds}, not {_shown(value)}.")
 
@@ -66,6 +67,20 @@ def pair(name: str, value: object) -> tuple[object, ...]:
     return ends
 
 
+def _require_one_noise(options: Options, keywords: Mapping[str, object]) -> None:
+    if options.noise == "auto":
+        return
+    noise = option("noise", options.noise)
+    for name in ("weights", "sigma"):
+        require(keywords.get(name) is None, f"With {option(name)} the noise is as given.", f"Leave out {noise}.")
+    textbook = option("textbook", True)
+    require(
+        options.noise == "equal" or not options.textbook,
+        f"{textbook} takes the noise as equal.",
+        f"Give either it or {noise}.",
+    )
+
+
 def _flag(name: str, value: object) -> bool:
     require(str(value) in ("True", "False", "1", "0"), f"{option(name)} must be True or False, not {_shown(value)}.")
     return bool(value)
@@ -80,9 +95,9 @@ def _function(name: str, value: object) -> object:
     return value
 
 
-def _markers(name: str, value: object) -> tuple[str, ...]:
-    markers = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    return tuple(str(marker).strip() for marker in markers)
+def _texts(name: str, value: object) -> tuple[str, ...]:
+    values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return tuple(str(each).strip() for each in values)
 
 
 def _decimal(name: str, value: object) -> str:
@@ -116,7 +131,7 @@ def _shown(value: object) -> str:
 
 
 _RULES: dict[str, Rule] = {
-    **dict.fromkeys(("header", "count_variance", "intercept", "keep_sample", "average"), _flag),
+    **dict.fromkeys(("header", "count_variance", "intercept", "keep_sample", "average", "textbook"), _flag),
     **dict.fromkeys(("min_degree", "max_degree", "degree", "at_most", "at_least"), partial(whole, high=MAX_DEGREE)),
     **dict.fromkeys(("skip_rows", "min_rows", "max_dropped"), whole),
     **dict.fromkeys(("tolerance", "max_rmse"), real),
@@ -126,7 +141,8 @@ _RULES: dict[str, Rule] = {
     "decimal": _decimal,
     "encoding": _encoding,
     "date_format": _date_format,
-    "na": _markers,
+    **dict.fromkeys(("na", "omit_line"), _texts),
+    "noise": partial(choice, among=NoiseChoice),
     "missing": partial(choice, among=Missing),
     "criterion": partial(choice, among=Criterion),
     "search": partial(choice, among=Search),

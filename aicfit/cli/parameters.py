@@ -9,7 +9,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from aicfit.errors import AicfitError
-from aicfit.options import DEFAULT, USUAL_MAX_DEGREE, Criterion, Format, Missing
+from aicfit.options import DEFAULT, USUAL_MAX_DEGREE, Criterion, Format, Missing, NoiseChoice
 from aicfit.wording import listed
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -83,6 +83,9 @@ POLYNOMIAL = {
         int, "K", f"The highest degree (n - 4, kept from 2 to {USUAL_MAX_DEGREE}).", "-k", "--max-degree"
     ),
     "min_degree": modelling(int, "K", f"The lowest degree ({DEFAULT.min_degree}; 0 is allowed)."),
+    "omit_line": column(list[str], "N", "Leave out the row on this line, or FILE:N; repeat it."),
+    "noise": modelling(NoiseChoice, "KIND", f"{listed(get_args(NoiseChoice), last='or')} ({DEFAULT.noise})."),
+    "textbook": modelling(bool, None, "Plain AIC with equal noise, as in R's lm.", "--textbook"),
 }
 NEW_READINGS = {
     "level": option(float, "P", f"The level of the intervals ({DEFAULT.level})."),

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from aicfit.fold.reducer import Batch
+from aicfit.fold.batch import Batch
 from aicfit.numerics.batches import Packing, pack_groups
 from aicfit.read.dataset import Dataset
 from aicfit.read.rows import Rows, join_rows
@@ -23,9 +23,9 @@ def gathered(blocks: Iterable[Rows], dataset: Dataset) -> Iterator[Rows]:
         count += rows.size
         if count >= _rows_worth_summarising(groups=len(dataset.census.codes), width=len(rows.predictors) + 1):
             count = 0
-            yield _drained(waiting)
+            yield drained(waiting)
     if waiting:
-        yield _drained(waiting)
+        yield drained(waiting)
 
 
 def batch_makers(rows: Rows) -> Iterator[Callable[[], Batch]]:
@@ -47,7 +47,8 @@ def _rows_worth_summarising(groups: int, width: int) -> int:
     return min(max(LEAST_ROWS, 500 * groups, 4 * width), room)
 
 
-def _drained(waiting: list[Rows]) -> Rows:
+def drained(waiting: list[Rows]) -> Rows:
+    """The blocks as one. The list is emptied, so that the rows are not in memory twice."""
     rows = join_rows(waiting)
     waiting.clear()
     return rows

@@ -34,7 +34,7 @@ def fold_on_cluster(dataset: Dataset, reducer: Reducer[State], fold_here: LocalF
             if dataset.options.progress:
                 dataset.options.progress("Reading", 1 - len(futures) / len(shares))
 
-    with _client(dataset.options.scheduler) as client:
+    with connected(dataset.options.scheduler) as client:
         return reduce(reducer.merge, states(client))
 
 
@@ -42,7 +42,7 @@ def _fold_share(
     share: Dataset, reducer: Reducer[State], fold_here: LocalFold[State], expected_version: str, flags: bool
 ) -> tuple[Census, State] | AicfitError:
     """An error is returned, because one that is raised here is also logged by the worker, with a traceback."""
-    if version.VERSION != expected_version:
+    if expected_version != version.VERSION:
         message = f"A worker has aicfit {version.VERSION}, and this is {expected_version}."
         return AicfitError(message, "Install the same version on every machine.")
     try:
@@ -80,7 +80,8 @@ def _cluster_failures() -> Iterator[None]:
 
 
 @contextmanager
-def _client(scheduler: object) -> Iterator["Client"]:
+def connected(scheduler: object) -> Iterator["Client"]:
+    """`scheduler` is an address, "local", or a client already."""
     try:
         from distributed import Client, LocalCluster
     except ImportError:

@@ -5,7 +5,8 @@ from typing import Generic, NamedTuple
 
 import numpy as np
 
-from aicfit.fold.reducer import Batch, Reducer
+from aicfit.fold.batch import Batch
+from aicfit.fold.reducer import Reducer
 from aicfit.numerics.arrays import Integers
 from aicfit.numerics.batches import Batched, blank_like, put, slices, take
 
@@ -54,16 +55,26 @@ class PerGroup(Reducer[ByGroup[Batched]]):
         return ByGroup(batch.groups, self._summarise(batch))
 
     def merge(self, earlier: ByGroup[Batched], later: ByGroup[Batched]) -> ByGroup[Batched]:
-        groups, records, _ = later.seen()
-        total = earlier.spread(groups.max(initial=0) + 1)
-        is_new = total.groups[groups] == UNSEEN
-        put(total.records, groups[is_new], take(records, is_new))
-        total.groups[groups] = groups
-        known = np.flatnonzero(~is_new)
-        for some in (known[part] for part in slices(len(known), MERGE_BATCH)):
-            put(total.records, groups[some], self._merge(take(total.records, groups[some]), take(records, some)))
-        return total
+        return merge_groups(earlier, later, self._merge)
 
     def renumber(self, state: ByGroup[Batched], codes: Integers) -> ByGroup[Batched]:
-        seen = state.seen()
-        return ByGroup(codes[seen.groups], seen.records)
+        return renumber_groups(state, codes)
+
+
+def merge_groups(
+    earlier: ByGroup[Batched], later: ByGroup[Batched], merge: Callable[[Batched, Batched], Batched]
+) -> ByGroup[Batched]:
+    groups, records, _ = later.seen()
+    total = earlier.spread(groups.max(initial=0) + 1)
+    is_new = total.groups[groups] == UNSEEN
+    put(total.records, groups[is_new], records if is_new.all() else take(records, is_new))
+    total.groups[groups] = groups
+    known = np.flatnonzero(~is_new)
+    for some in (known[part] for part in slices(len(known), MERGE_BATCH)):
+        put(total.records, groups[some], merge(take(total.records, groups[some]), take(records, some)))
+    return total
+
+
+def renumber_groups(state: ByGroup[Batched], codes: Integers) -> ByGroup[Batched]:
+    seen = state.seen()
+    return ByGroup(codes[seen.groups], seen.records)

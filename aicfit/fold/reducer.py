@@ -1,33 +1,14 @@
 """What a pass computes: a summary of any batch of rows, and a way to merge summaries."""
 
 from abc import ABC, abstractmethod
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import Generic, TypeVar
 
-import numpy as np
-
-from aicfit.numerics.arrays import Flags, Floats, Integers
-from aicfit.read.rows import Rows
+from aicfit.fold.batch import Batch
+from aicfit.numerics.arrays import Integers
 
 State = TypeVar("State")
 Second = TypeVar("Second")
-
-
-class Batch(NamedTuple):
-    """Some groups' rows as matrices of (group, position), in the order of the sources."""
-
-    groups: Integers
-    rows: Rows
-    real: Flags | None = None  # the other positions are padding, and repeat a real row; None if there is none
-
-    def padded(self, root_weight: Floats | None) -> Floats | None:
-        """The weights, made zero at the padding."""
-        if self.real is None:
-            return root_weight
-        return self.real.astype(float) if root_weight is None else self.real * root_weight
-
-    @property
-    def counts(self) -> Integers:
-        return np.full(len(self.groups), self.rows.y.shape[1]) if self.real is None else self.real.sum(1)
 
 
 class Reducer(ABC, Generic[State]):
@@ -61,3 +42,19 @@ class Both(Reducer[tuple[State, Second]]):
 
     def renumber(self, state: tuple[State, Second], codes: Integers) -> tuple[State, Second]:
         return self.first.renumber(state[0], codes), self.second.renumber(state[1], codes)
+
+
+class Each(Reducer[list[State]]):
+    """Any number of like reducers in one pass."""
+
+    def __init__(self, reducers: Sequence[Reducer[State]]) -> None:
+        self.reducers = reducers
+
+    def summarise(self, batch: Batch) -> list[State]:
+        return [reducer.summarise(batch) for reducer in self.reducers]
+
+    def merge(self, earlier: list[State], later: list[State]) -> list[State]:
+        return [reducer.merge(*pair) for reducer, *pair in zip(self.reducers, earlier, later, strict=True)]
+
+    def renumber(self, state: list[State], codes: Integers) -> list[State]:
+        return [reducer.renumber(own, codes) for reducer, own in zip(self.reducers, state, strict=True)]

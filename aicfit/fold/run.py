@@ -8,7 +8,7 @@ from aicfit.fold.batching import batch_makers, gathered
 from aicfit.fold.reducer import Reducer, State
 from aicfit.fold.threads import THREADS, ordered_map
 from aicfit.read.dataset import Dataset
-from aicfit.read.rows import RowError, Rows
+from aicfit.read.rows import Rows
 
 
 def fold(dataset: Dataset, reducer: Reducer[State]) -> State:
@@ -20,10 +20,8 @@ def fold(dataset: Dataset, reducer: Reducer[State]) -> State:
 
 
 def fold_here(dataset: Dataset, reducer: Reducer[State], threads: int) -> State:
-    try:
+    with dataset.explaining():
         return fold_rows(gathered(read_rows(dataset, threads), dataset), reducer, threads)
-    except RowError as error:
-        raise dataset.explain(error) from None
 
 
 def fold_rows(blocks: Iterable[Rows], reducer: Reducer[State], threads: int = THREADS) -> State:

@@ -1,15 +1,16 @@
-"""A bounded sample of each group's rows, which keeps the extremes of x."""
+"""A bounded sample of each group's rows, which keeps the extremes of x and y."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.fold.reducer import Batch, Reducer
+from aicfit.fold.batch import Batch
+from aicfit.fold.reducer import Reducer
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.read.rows import Rows, join_rows
 
 ALL_GROUPS_ROWS = 1_000_000
-FEWEST_ROWS = 200  # of a group, however many groups there are
+FEWEST_ROWS = 256  # of a group, however many groups there are
 UNTHINNED_ROWS = 100_000
 
 
@@ -21,20 +22,23 @@ class Draw(NamedTuple):
 
 
 class Sample(Reducer[list[Draw]]):
-    def __init__(self, rows: int) -> None:
-        """About this many `rows` are kept of each group, or fewer where there are very many groups."""
+    def __init__(self, rows: int, run: int = 1) -> None:
+        """About this many `rows` are kept of each group, or fewer where there are very many groups.
+
+        They are kept in runs of so many neighbours.
+        """
         self.quota = rows
+        self.run = run
 
     def summarise(self, batch: Batch) -> list[Draw]:
-        rank = _rank(batch.rows.place)
         counts = batch.counts
-        keep = rank * counts[:, None] < self.quota
-        each = np.arange(len(counts))
-        keep[each, batch.rows.x.argmin(1)] = keep[each, batch.rows.x.argmax(1)] = True
-        if batch.real is not None:
-            keep &= batch.real
-        rows = batch.rows.take(keep)._replace(group=batch.groups.repeat(keep.sum(1)))
-        return [Draw(rows, rank[keep], batch.groups, counts)]
+        rank = _rank(batch.rows.place[:, :: self.run])
+        keep = (rank * counts[:, None] < self.quota).repeat(self.run, 1)[:, : batch.width]
+        if not keep.all():
+            for values in (batch.x, batch.y):
+                np.put_along_axis(keep, np.stack([values.argmin(1), values.argmax(1)], 1), True, axis=1)
+        entry, position = batch.positions(keep)
+        return [Draw(batch.rows_at(entry, position), rank[entry, position // self.run], batch.groups, counts)]
 
     def merge(self, earlier: list[Draw], later: list[Draw]) -> list[Draw]:
         draws = earlier + later
@@ -44,7 +48,7 @@ class Sample(Reducer[list[Draw]]):
 
     def renumber(self, state: list[Draw], codes: Integers) -> list[Draw]:
         draw = self._thinned(state)
-        return [draw._replace(rows=draw.rows._replace(group=codes[draw.rows.groups]), groups=codes[draw.groups])]
+        return [draw._replace(rows=draw.rows.renumbered(codes), groups=codes[draw.groups])]
 
     def rows_of(self, state: list[Draw]) -> Rows:
         return state[0].rows if len(state) == 1 else self._thinned(state).rows
@@ -62,6 +66,17 @@ class Sample(Reducer[list[Draw]]):
         return Draw(rows, rank, groups, counts[groups])
 
 
+class Everything(Reducer[list[Rows]]):
+    def summarise(self, batch: Batch) -> list[Rows]:
+        return [batch.flat()]
+
+    def merge(self, earlier: list[Rows], later: list[Rows]) -> list[Rows]:
+        return earlier + later
+
+    def renumber(self, state: list[Rows], codes: Integers) -> list[Rows]:
+        return [rows.renumbered(codes) for rows in state]
+
+
 def _rank(place: Integers) -> Floats:
     """A hash of each row's place, so that the sample needs no seed and falls in step with no period in the data."""
     mixed = place.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
@@ -71,11 +86,11 @@ def _rank(place: Integers) -> Floats:
 
 
 def _extremes(rows: Rows, groups: int) -> Flags:
-    """The first row at each end of each group's range of x."""
+    """The first row at each end of each group's range of x and of y."""
     extreme = np.zeros(rows.size, bool)
-    for x in (rows.x, -rows.x):
+    for values in (rows.x, -rows.x, rows.y, -rows.y):
         lowest = np.full(groups, np.inf)
-        np.minimum.at(lowest, rows.groups, x)
-        at_end = np.flatnonzero(x == lowest[rows.groups])
+        np.minimum.at(lowest, rows.groups, values)
+        at_end = np.flatnonzero(values == lowest[rows.groups])
         extreme[at_end[np.unique(rows.groups[at_end], return_index=True)[1]]] = True
     return extreme

@@ -7,13 +7,12 @@ import numpy as np
 
 from aicfit.errors import AicfitError
 from aicfit.models.families.polynomials import Degrees
+from aicfit.models.findings import NO_DEGREE
 from aicfit.models.hypotheses import against_higher, drift_test, largest_gap
 from aicfit.models.model import NO_GROUP, Model
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.options import Options
 from aicfit.wording import counted, option
-
-NO_DEGREE = -1
 
 
 class Check(NamedTuple):

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Generic, NamedTuple
 
+import numpy as np
+
 from aicfit.errors import AicfitError, Notice
-from aicfit.fold.groups import PerGroup
-from aicfit.models.criteria import CRITERION_KEYS, Scores, Scoring
+from aicfit.fold.reducer import Reducer, State
+from aicfit.models.criteria import CRITERION_KEYS, REASONS, Scores, Scoring
 from aicfit.models.fit import Fit
 from aicfit.models.noise import Noise
 from aicfit.numerics.arrays import Flags, Floats, Integers
@@ -37,6 +39,7 @@ class Candidate(NamedTuple):
     bic: float | None
     delta: float | None
     weight: float | None
+    ruled_out: str | None = None
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,16 @@ class Comparison(ABC):
         return self.scores.has_best
 
     @cached_property
+    def misfit(self) -> Floats:
+        """What F tests take for each RSS: itself or, under robust noise, the RSS that has the same likelihood."""
+        scores = self.scores
+        if self.noise.is_gaussian:
+            return np.where(scores.exact, 0, scores.rss)
+        lowest = scores.log_likelihood[np.arange(len(self.n)), scores.tried.argmax(1), None]
+        with np.errstate(invalid="ignore"):
+            return np.where(scores.exact, 0, np.exp(2 * (lowest - scores.log_likelihood) / self.n[:, None]))
+
+    @cached_property
     def best(self) -> Fit:
         return self.fit(self.scores.best)
 
@@ -148,19 +161,20 @@ class Comparison(ABC):
             scores.delta,
             scores.weight,
         )
-        rows = zip(self.labels, *(column[group].tolist() for column in columns), strict=False)
+        reasons = [REASONS[reason] for reason in scores.ruled_out[group].tolist()]
+        rows = zip(self.labels, reasons, *(column[group].tolist() for column in columns), strict=False)
         return tuple(
-            Candidate._make((*label, k, rss, *_defined(figures)))
-            for label, k, rss, *figures in rows
+            Candidate._make((*label, k, rss, *_defined(figures), reason))
+            for label, reason, k, rss, *figures in rows
             if not math.isnan(rss)
         )
 
 
-class Family(ABC, Generic[Batched]):
-    """`Batched` is the summary that it keeps of each group's rows."""
+class Family(ABC, Generic[State, Batched]):
+    """Its reducer gathers a `State`, in which `Batched` is the summary of each group's rows."""
 
     @abstractmethod
-    def reducer(self, noise: Noise) -> PerGroup[Batched]: ...
+    def reducer(self, noise: Noise) -> Reducer[State]: ...
 
     @abstractmethod
     def compare(self, summary: Batched, noise: Noise) -> Comparison: ...

@@ -11,6 +11,8 @@ from aicfit.options import Criterion
 CRITERIA = {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
 CRITERION_KEYS = tuple(CRITERIA)
 AIC, AICC, BIC = range(3)
+REASONS = (None, "swings", "too_few_rows")  # for ruling a candidate out
+NOT_RULED_OUT, SWINGS, TOO_FEW_ROWS = range(3)
 FEW_ROWS = 8
 
 
@@ -26,6 +28,7 @@ class Scores(NamedTuple):
     bic: Floats
     delta: Floats
     weight: Floats
+    ruled_out: Integers  # the reason. Such a candidate has no delta and no weight
     criterion: Integers  # for each group, the one that decides: AIC, AICC or BIC
     best: Integers  # for each group; the first of equals
     has_best: Flags
@@ -34,18 +37,27 @@ class Scores(NamedTuple):
     def tried(self) -> Flags:
         return ~np.isnan(self.rss)
 
+    def ruling_out(self, candidates: Flags, reason: int) -> "Scores":
+        delta, weight, best, has_best = _ranking(np.where(candidates, np.nan, self._deciding()), self.exact)
+        ruled_out = np.where(candidates, reason, self.ruled_out)
+        return self._replace(delta=delta, weight=weight, ruled_out=ruled_out, best=best, has_best=has_best)
+
+    def _deciding(self) -> Floats:
+        values = self.criterion[:, None].choose((self.aic, self.aicc, self.bic))
+        return np.where(self.ruled_out == NOT_RULED_OUT, values, np.nan)
+
 
 def aic(log_likelihood: Numbers, k: Numbers) -> Floats:
-    return np.asarray(2 * k - 2 * log_likelihood)
+    return 2 * k - 2 * log_likelihood
 
 
 def aicc(log_likelihood: Numbers, k: Numbers, n: Numbers) -> Floats:
     room = n - (k + 1.0)
-    return np.asarray(aic(log_likelihood, k) + 2 * k * (k + 1) / np.where(room > 0, room, np.nan))
+    return aic(log_likelihood, k) + 2 * k * (k + 1) / np.where(room > 0, room, np.nan)
 
 
 def bic(log_likelihood: Numbers, k: Numbers, n: Numbers) -> Floats:
-    return np.asarray(k * np.log(n) - 2 * log_likelihood)
+    return k * np.log(n) - 2 * log_likelihood
 
 
 class Scoring(NamedTuple):
@@ -56,7 +68,7 @@ class Scoring(NamedTuple):
     count_variance: bool
 
     def parameters(self, coefficients: Numbers) -> Numbers:
-        """k, for models with this many coefficients."""
+        """k, for models with this many coefficients, but for the parameters of the noise's shape."""
         counts_variance = self.count_variance and self.noise.scale_is_estimated
         return coefficients + 1 if counts_variance else coefficients
 
@@ -70,7 +82,7 @@ class Scoring(NamedTuple):
         """`auto` takes AICc where AIC would overfit and the rows are enough for AICc."""
         if self.criterion != "auto":
             return np.full(n.shape, CRITERION_KEYS.index(self.criterion))
-        crowded = (n < 40) | (3 * self.parameters(most_coefficients) > n)
+        crowded = (n < 40) | (3 * (self.parameters(most_coefficients) + self.noise.parameters) > n)
         return np.where(crowded & (n >= FEW_ROWS) & self.noise.scale_is_estimated, AICC, AIC)
 
     def exact(self, within_rounding: Flags) -> Flags:
@@ -88,16 +100,11 @@ class Scoring(NamedTuple):
         exact &= ~after_first_exact_fit
 
         rows = n[:, None].astype(float)
-        k = np.broadcast_to(self.parameters(coefficients), rss.shape)
-        log_likelihood = self.noise.log_likelihood(rss, rows, log_weight[:, None])
+        k = np.broadcast_to(self.parameters(coefficients) + np.reshape(self.noise.parameters, (-1, 1)), rss.shape)
+        log_likelihood = self.noise.log_likelihood(rss, rows, log_weight)
         log_likelihood[exact] = np.inf
         criteria = self.criteria(log_likelihood, k, rows)
-        deciding = criterion[:, None].choose(criteria)
-        deciding[exact] = -np.inf
-        delta = deciding - np.fmin.reduce(deciding, 1, keepdims=True)
-        delta[exact] = 0
-        odds = np.exp(-delta / 2)
-        total_odds = np.fmax(odds, 0).sum(1)
+        delta, weight, best, has_best = _ranking(criterion[:, None].choose(criteria), exact)
         return Scores(
             k=k,
             rss=rss,
@@ -107,8 +114,20 @@ class Scoring(NamedTuple):
             aicc=criteria[AICC],
             bic=criteria[BIC],
             delta=delta,
-            weight=odds / total_odds[:, None],
+            weight=weight,
+            ruled_out=np.zeros(rss.shape, np.intp),
             criterion=criterion,
-            best=(delta == 0).argmax(1),
-            has_best=total_odds > 0,
+            best=best,
+            has_best=has_best,
         )
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def _ranking(deciding: Floats, exact: Flags) -> tuple[Floats, Floats, Integers, Flags]:
+    """The deltas, the Akaike weights, the best candidate, and whether there is one. `deciding` is overwritten."""
+    deciding[exact] = -np.inf
+    delta = deciding - np.fmin.reduce(deciding, 1, keepdims=True)
+    delta[exact] = 0
+    odds = np.exp(-delta / 2)
+    total_odds = np.fmax(odds, 0).sum(1)
+    return delta, odds / total_odds[:, None], (delta == 0).argmax(1), total_odds > 0

@@ -47,7 +47,7 @@ def _steps(comparison: Comparison, group: int) -> tuple[Step, ...]:
         return ()
     scores = comparison.scores
     tried = np.flatnonzero(scores.tried[group])
-    rss = np.where(scores.exact[group, tried], 0, scores.rss[group, tried])
+    rss = comparison.misfit[group, tried]
     larger = [comparison.labels[at].terms for at in tried[1:]]
     residual_df = comparison.n[group] - comparison.intercept - np.array([len(terms) for terms in larger], int)
     test = comparison.noise.nested_test(rss[:-1], rss[1:], np.ones(()), residual_df)

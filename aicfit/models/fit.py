@@ -31,7 +31,7 @@ class Fit(ABC):
 
     @cached_property
     def rmse(self) -> Floats:
-        return np.asarray(np.sqrt(self.rss / np.maximum(self.residual_df, 1)))
+        return np.sqrt(self.rss / np.maximum(self.residual_df, 1))
 
     @cached_property
     def r_squared(self) -> Floats:

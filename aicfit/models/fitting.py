@@ -1,41 +1,39 @@
 """From a dataset to a model: the passes over the rows that each family needs."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from aicfit.errors import AicfitError, require
-from aicfit.fold.reducer import Both
+import numpy as np
+
+from aicfit.errors import AicfitError, Notice, require
+from aicfit.fold.first_pass import first_pass
+from aicfit.fold.passes import Held
 from aicfit.fold.run import fold
 from aicfit.fold.sample import Sample
+from aicfit.models.choice import Choice, Survey, choose
 from aicfit.models.families.polynomials import Degrees, Polynomials
 from aicfit.models.families.regressions import PredictorSets, Regressions
+from aicfit.models.findings import NO_DEGREE, Findings, Point, no_findings, points_by_group
 from aicfit.models.model import Model, Subject
 from aicfit.models.noise import Noise
+from aicfit.models.outliers import Outliers, find_outliers
 from aicfit.numerics.arrays import Floats
 from aicfit.numerics.polynomial import rescale_x
 from aicfit.read.dataset import Dataset
+from aicfit.read.rows import Rows, join_rows
 from aicfit.read.values.dates import DAY
 from aicfit.wording import option, quoted
 
 PLOTTED_ROWS = 3_000
 
 
-def fit_polynomials(dataset: Dataset, family: Polynomials, noise: Noise, origin: float | None = None) -> Model[Degrees]:
-    """Dates become days since the `origin`, which is by default the earliest of them."""
-    sample = None
-    if dataset.options.keep_sample:
-        sampler = Sample(PLOTTED_ROWS)
-        summaries, draws = fold(dataset, Both(family.reducer(noise), sampler))
-        sample = sampler.rows_of(draws)
-    else:
-        summaries = fold(dataset, family.reducer(noise))
-    summary = summaries.of_all(len(dataset.census.codes))
-    _refuse_extreme_scale(summary.effects, dataset.roles.y.column.label)
-    if dataset.roles.dated:
-        origin = float(min(summary.low[summary.n > 0], default=0)) if origin is None else origin
-        summary = rescale_x(summary, origin, DAY)
-        sample = sample and sample._replace(predictors=((sample.x - origin) / DAY,))
-    subject = _subject(dataset, origin if dataset.roles.dated else None)
-    return Model(subject, family.compare(summary, _named(noise, dataset)), sample)
+def fit_polynomials(dataset: Dataset, family: Polynomials, noise: Noise) -> tuple[Model[Degrees], tuple[Notice, ...]]:
+    with surveyed(dataset, family, noise) as (subject, survey):
+        choice = choose(family, survey, dataset.roles.dated)
+        findings = _findings(dataset, subject, survey, choice)
+        sample = _plotted(survey.rows.sample) if dataset.options.keep_sample else None
+    return Model(subject, choice.comparison, findings, sample), choice.survey.notices
 
 
 def fit_regressions(dataset: Dataset, noise: Noise) -> Model[PredictorSets]:
@@ -43,15 +41,68 @@ def fit_regressions(dataset: Dataset, noise: Noise) -> Model[PredictorSets]:
     factor = fold(dataset, family.reducer(noise)).of_all(1)
     for at, field in enumerate([*dataset.roles.x, dataset.roles.y], 1):
         _refuse_extreme_scale(factor.upper[..., at], field.column.label)
-    return Model(_subject(dataset, None), family.compare(factor, _named(noise, dataset)))
+    return Model(_subject(dataset, None), family.compare(factor, _named(noise, dataset)), no_findings(1))
+
+
+@contextmanager
+def surveyed(
+    dataset: Dataset, family: Polynomials, noise: Noise, origin: float | None = None
+) -> Iterator[tuple[Subject, Survey]]:
+    """The first pass. Dates become days since the `origin`, which is by default the earliest of them."""
+    with first_pass(dataset, lambda is_held: family.reducer(noise, keeps_suspects=not is_held)) as (state, rows):
+        dataset.require_omitted_found()
+        summary, suspects = state.summaries.of_all(rows.count), state.suspect_rows()
+        _refuse_extreme_scale(summary.effects, dataset.roles.y.column.label)
+        if not dataset.roles.dated:
+            origin = None
+        else:
+            origin = float(min(summary.low[summary.n > 0], default=0)) if origin is None else origin
+            summary, rows = rescale_x(summary, origin, DAY), rows.in_days(origin)
+        yield _subject(dataset, origin), Survey(rows, _named(noise, dataset), summary, _in_days(suspects, origin))
+
+
+def omitted_points(dataset: Dataset, subject: Subject) -> dict[int, tuple[Point, ...]]:
+    rows = _in_days(join_rows(dataset.census.omitted), subject.origin) if dataset.census.omitted else None
+    return points_by_group(rows, dataset) if rows else {}
+
+
+def _findings(dataset: Dataset, subject: Subject, survey: Survey, choice: Choice) -> Findings:
+    chosen, textbook = choice.comparison, choice.textbook
+    differs = chosen.fitted & textbook.fitted & (chosen.scores.best != textbook.scores.best)
+    outliers = find_outliers(chosen, choice.survey.watched)
+    return Findings(
+        textbook_degree=np.where(differs, textbook.scores.best, NO_DEGREE),
+        outliers=points_by_group(outliers.rows, dataset, outliers.sigmas) if outliers else {},
+        degree_without_outliers=_degrees_without(outliers, chosen.family, survey, dataset.roles.dated)
+        if outliers
+        else {},
+        omitted=omitted_points(dataset, subject),
+    )
+
+
+def _degrees_without(outliers: Outliers, family: Polynomials, survey: Survey, dated: bool) -> dict[int, int]:
+    """The whole choice is made again, as it would be if the user omitted them."""
+    groups = np.flatnonzero(np.bincount(outliers.rows.groups))
+    rows = survey.rows.only(groups, omitting=outliers.rows.place)
+    summary = rows.fold(family.reducer(survey.noise)).summaries.of_all(rows.count)
+    degrees = choose(family, Survey(rows, survey.noise, summary), dated).comparison.chosen_degrees()
+    return {group: degree for group, degree in zip(groups.tolist(), degrees, strict=True) if degree is not None}
+
+
+def _plotted(rows: Held) -> Rows:
+    sampler = Sample(PLOTTED_ROWS)
+    return sampler.rows_of(rows.fold(sampler))
+
+
+def _in_days(rows: Rows | None, origin: float | None) -> Rows | None:
+    return rows if rows is None or origin is None else rows.with_x((rows.x - origin) / DAY)
 
 
 def _subject(dataset: Dataset, origin: float | None) -> Subject:
     roles, census = dataset.roles, dataset.census
     by = roles.by and roles.by.label
-    require(
-        census.codes, f"Column {quoted(by or '')} has no group keys.", f"Check that {option('by')} names the right one."
-    )
+    hint = f"Check that {option('by')} names the right one."
+    require(census.codes, f"Column {quoted(by or '')} has no group keys.", hint)
     return Subject(
         predictors=tuple(field.column.label for field in roles.x),
         y=roles.y.column.label,
@@ -60,6 +111,7 @@ def _subject(dataset: Dataset, origin: float | None) -> Subject:
         keys=census.keys,
         dropped=census.dropped,
         sources=dataset.paths,
+        has_several_files=len(dataset.sources) > 1,
     )
 
 

@@ -33,7 +33,7 @@ def against_higher(fits: Degrees, degree: int) -> Rejection:
     residual_df = fits.n[:, None] - degrees - fits.intercept
     test = fits.noise.nested_test(rss[:, [min(degree, degrees[-1])]], rss, degrees - degree, residual_df)
     p = np.where(is_higher, test.p, np.inf)
-    higher = fits.family.with_options(min_degree=degree + 1).compare(fits.summary, fits.noise)
+    higher = fits.family.with_options(min_degree=degree + 1).compare(fits.summaries.data, fits.noise)
     best = np.where(higher.fitted, higher.scores.best, p.argmin(1))
     # Where p underflows to zero for several degrees, name the one that the criterion prefers.
     against = np.where(p[np.arange(len(p)), best] == 0, best, p.argmin(1))
@@ -56,7 +56,7 @@ def drift_test(old: Degrees, new: Degrees, alpha: float) -> tuple[Floats, Floats
     allowed = (against_saved.p >= strict[:, None]) | (degrees >= degree[:, None])
     lowest = (allowed & (degrees >= max(min_degree, 0 if old.intercept else 1))).argmax(1)
     highest = int(degree.max())
-    both = merge(truncate(old.summary, highest), truncate(new.summary, highest))
+    both = merge(truncate(old.summaries.data, highest), truncate(new.summaries.data, highest))
     shared = old.family.with_options(min_degree=0, max_degree=highest).compare(both, old.noise)
     p = _chow_test(old, new, shared, degree)
     confirmed = _chow_test(old, new, shared, lowest) < alpha
@@ -68,7 +68,7 @@ def _chow_test(old: Degrees, new: Degrees, shared: Degrees, degree: Integers) ->
     coefficients = degree + old.intercept
     # Too few new rows to fit: each is then its own parameter, which is the predictive form of the test.
     predictive = new.n <= coefficients
-    distinct = new.constrained.distinct if old.intercept else new.constrained.distinct - 1
+    distinct = new.summaries.constrained.distinct if old.intercept else new.summaries.constrained.distinct - 1
     added = np.where(predictive, new.n, np.minimum(coefficients, distinct))
     before = old.fit(degree)
     separate = before.rss + np.where(predictive, 0, new.fit(degree).rss)

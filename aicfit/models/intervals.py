@@ -1,5 +1,6 @@
 """Confidence and prediction bands of one curve, or of the Akaike-weighted mean of all candidates."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,9 @@ import numpy as np
 from aicfit.models.families.polynomials import Degrees
 from aicfit.models.fit import Curve
 from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.distributions import t_quantile
+
+FEWEST_DF = 2  # doubt takes the degrees of freedom no lower, since the rule that it rests on fails there
 
 
 class Band(NamedTuple):
@@ -23,8 +27,10 @@ class Bands:
         self.curves = curves
         self.shares = shares
         self.noise_variance = (shares * [curve.noise_variance for curve in curves]).sum(0)
-        residual_df = (shares * [curve.residual_df for curve in curves]).sum(0)
-        self.multiplier = curves[0].noise.multiplier(level, residual_df)
+        self.noise = curves[0].noise
+        self.level = level
+        self.residual_df = (shares * [curve.residual_df for curve in curves]).sum(0)
+        self.multiplier = self.noise.multiplier(level, self.residual_df)
 
     @np.errstate(over="ignore", invalid="ignore")
     def at(self, groups: Integers, x: Floats, reading_variance: Floats | float) -> Band:
@@ -38,8 +44,26 @@ class Bands:
             mean = (shares * values).sum(0)
             variance = (shares * (variances + (values - mean) ** 2)).sum(0)
         noise = self.noise_variance[groups, None] * reading_variance
-        reach = self.multiplier[groups, None]
-        return Band(mean, confidence=reach * np.sqrt(variance), prediction=reach * np.sqrt(variance + noise))
+        for_curve, for_reading = self._multipliers(groups, x)
+        return Band(mean, confidence=for_curve * np.sqrt(variance), prediction=for_reading * np.sqrt(variance + noise))
+
+    def _multipliers(self, groups: Integers, x: Floats) -> tuple[Floats, Floats]:
+        """Doubt about the noise's shape costs degrees of freedom, by Satterthwaite's rule."""
+        plain, df = self.multiplier[groups, None], np.maximum(self.residual_df[groups, None], 1)
+        if (doubt := self.noise.of(groups).doubt(x, df)) is None:
+            return plain, plain
+        for_curve, for_reading = (np.where(it > 0, self._t(1 / df + it / 2), plain) for it in doubt)
+        return np.maximum(for_curve, plain), np.maximum(for_reading, plain)
+
+    def _t(self, inverse_df: Floats) -> Floats:
+        """Student's t by interpolation, because it differs at every x, and scipy takes a microsecond for each."""
+        return np.exp(np.interp(inverse_df, *_t_table(self.level)))
+
+
+@lru_cache
+def _t_table(level: float) -> tuple[Floats, Floats]:
+    inverse_df = np.linspace(1e-12, 1 / FEWEST_DF, 200)
+    return inverse_df, np.log(t_quantile((1 + level) / 2, 1 / inverse_df))
 
 
 def bands_of(curve: Curve, level: float) -> Bands:
@@ -59,7 +83,7 @@ def averaged_bands(comparison: Degrees, level: float) -> Bands:
 def beyond_range(curve: Curve, groups: Integers, x: Floats) -> Floats:
     """How far each x lies beyond its group's data, forgiving rounding; zero among them."""
     low, high = curve.low[groups], curve.high[groups]
-    return np.asarray(np.maximum(np.maximum(low - x, x - high) - 1e-9 * (high - low), 0))
+    return np.maximum(np.maximum(low - x, x - high) - 1e-9 * (high - low), 0)
 
 
 def is_extrapolated(curve: Curve, groups: Integers, x: Floats) -> Flags:

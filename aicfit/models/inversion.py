@@ -46,14 +46,13 @@ def _solve_one_band(bands: Bands, group: int, y: Floats, given: Floats | None, r
     curve, only = bands.curves[0], np.array([group])
 
     def height(x: Floats) -> Floats:
-        return np.asarray(curve.value_at(only, x[None])[0])
+        return curve.value_at(only, x[None])[0]
 
     def edge(side: int) -> Floats:
         def edge_height(x: Floats) -> Floats:
-            # 1/x weights mirror at zero, so that the band around a blank has both its edges.
-            variance = curve.noise.reading_variance(abs(x) + 1e-90, given) / replicates
+            variance = curve.noise.of(only).band_variance(x[None], given) / replicates
             band = bands.at(only, x[None], variance)
-            return np.asarray(band.y[0] + side * band.prediction[0])
+            return band.y[0] + side * band.prediction[0]
 
         return crossings(edge_height, grid, y)
 

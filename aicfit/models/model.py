@@ -7,8 +7,10 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from aicfit.errors import Notice
 from aicfit.models.comparison import Comparison
 from aicfit.models.families.polynomials import Degrees
+from aicfit.models.findings import Findings
 from aicfit.numerics.arrays import Integers
 from aicfit.read.rows import Rows
 from aicfit.read.values.dates import iso
@@ -29,6 +31,7 @@ class Subject:
     keys: tuple[str, ...]
     dropped: Integers  # for each group
     sources: tuple[str, ...]  # the files that were read, which must never be written over
+    has_several_files: bool = False
 
     @property
     def x(self) -> str:
@@ -51,7 +54,16 @@ class Subject:
 class Model(Generic[Compared]):
     subject: Subject
     comparison: Compared
+    findings: Findings
     sample: Rows | None = None  # for plots
+
+    def notices(self, group: int) -> list[Notice]:
+        """A high degree that wins only by bending towards outliers is no reason to try a higher one."""
+        notices = self.comparison.notices(group)
+        best = self.comparison.labels[self.comparison.scores.best[group]].degree
+        if self.findings.degree_without_outliers.get(group, best) < best:
+            return [notice for notice in notices if notice.code != "highest_degree_won"]
+        return notices
 
 
 def one_group(model: Model[Degrees], group: int) -> Model[Degrees]:
@@ -60,4 +72,4 @@ def one_group(model: Model[Degrees], group: int) -> Model[Degrees]:
         return model
     subject = replace(model.subject, by=None, keys=("",), dropped=model.subject.dropped[[group]])
     sample = model.sample and model.sample.take(model.sample.groups == group)._replace(group=None)
-    return Model(subject, model.comparison.only([group]), sample)
+    return Model(subject, model.comparison.only([group]), model.findings.only(group), sample)

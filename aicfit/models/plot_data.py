@@ -4,20 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.models.criteria import CRITERIA
+from aicfit.models.criteria import CRITERIA, NOT_RULED_OUT
 from aicfit.models.families.polynomials import Degrees
-from aicfit.models.intervals import bands_of
+from aicfit.models.findings import Point
+from aicfit.models.intervals import Band, bands_of
 from aicfit.models.model import Model
-from aicfit.numerics.arrays import Floats, Integers
+from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.read.values.dates import DAY, EARLIEST, LATEST
 
 GRID_POINTS = 400
 BAND_LEVEL = 0.95
 PLOTTED_GROUPS = 24
+PLOTTED_OUTLIERS = 200
 
 
 class PlotData(NamedTuple):
     title: str
+    noise: str  # in words, unless it is equal
     x_name: str
     origin: np.datetime64 | None  # the date at x = 0, where the axis shows dates
     x: Floats
@@ -31,6 +34,9 @@ class PlotData(NamedTuple):
     criterion: str
     degrees: Integers
     deltas: Floats
+    ruled_out: Flags
+    outliers: tuple[Point, ...]
+    omitted: tuple[Point, ...]
 
 
 def plot_data(model: Model[Degrees]) -> PlotData:
@@ -48,6 +54,7 @@ def plot_data(model: Model[Degrees]) -> PlotData:
     drawn = f", {len(x):,} drawn" if len(x) < fits.n[0] else ""
     return PlotData(
         title=f"Degree {fits.scores.best[0]} {verdict} ({fits.n[0]:,} rows{drawn})",
+        noise=fits.noise.describe(),
         x_name=subject.x if origin is not None or subject.origin is None else f"days since {subject.x_origin}",
         origin=origin,
         x=x,
@@ -61,21 +68,30 @@ def plot_data(model: Model[Degrees]) -> PlotData:
         criterion=criterion,
         degrees=degrees,
         deltas=fits.scores.delta[0, degrees],
+        ruled_out=fits.scores.ruled_out[0, degrees] != NOT_RULED_OUT,
+        outliers=model.findings.outliers.get(0, ())[:PLOTTED_OUTLIERS],
+        omitted=model.findings.omitted.get(0, ()),
     )
 
 
-def confidence_band(model: Model[Degrees], grid: Floats) -> tuple[Floats, Floats]:
-    band = bands_of(model.comparison.best, BAND_LEVEL).at(np.zeros(1, np.intp), grid[None], 0)
-    return (band.y - band.confidence)[0], (band.y + band.confidence)[0]
+def band_on(model: Model[Degrees], grid: Floats) -> Band:
+    variance = model.comparison.noise.reading_variance(grid[None])
+    band = bands_of(model.comparison.best, BAND_LEVEL).at(np.zeros(1, np.intp), grid[None], variance)
+    return Band(*(values[0] for values in band))
+
+
+def weighted_residuals(model: Model[Degrees], x: Floats, y: Floats, given: Floats | None = None) -> Floats:
+    """NaN where a row's weight is unknown."""
+    residuals = y - model.comparison.best.value_at(np.zeros(1, np.intp), x[None])[0]
+    root_weights = model.comparison.noise.root_weights(x[None], given)
+    return residuals if root_weights is None else residuals * root_weights.ravel()
 
 
 def _points(model: Model[Degrees]) -> tuple[Floats, Floats, Floats]:
     """x, y and the weighted residuals."""
     if (rows := model.sample) is None:
         return np.zeros(0), np.zeros(0), np.zeros(0)
-    residuals = rows.y - model.comparison.best.value_at(np.zeros(1, np.intp), rows.x[None])[0]
-    root_weights = model.comparison.noise.root_weights(rows.x, rows.given)
-    return rows.x, rows.y, residuals if root_weights is None else residuals * root_weights
+    return rows.x, rows.y, weighted_residuals(model, rows.x, rows.y, rows.given)
 
 
 def _origin_of_date_axis(origin: float | None, low: float, high: float) -> np.datetime64 | None:

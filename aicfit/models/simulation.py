@@ -14,6 +14,7 @@ from aicfit.models.noise.known import Sigma
 from aicfit.numerics import polynomial, regression
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.numerics.linear import invert_upper, nested_coefficients, nested_rss
+from aicfit.numerics.whitening import UNWEIGHTED
 from aicfit.options import Options, Progress
 
 Result = TypeVar("Result")
@@ -88,7 +89,7 @@ def degree_run(truth: TrueCurve, n: int, degrees: range, trials: Trials) -> Degr
 
 def count_picks(x: Floats, y: Floats, degrees: range) -> Integers:
     """(criterion, degree): in how many trials, the rows of y, each criterion picks each degree."""
-    summary = polynomial.summarise(x[None], y, None, degrees[-1])
+    summary = polynomial.summarise(x[None], y, UNWEIGHTED, degrees[-1])
     family = Polynomials(Options(min_degree=degrees[0], max_degree=degrees[-1]))
     scores = (family.with_options(criterion=name).compare(summary, Equal()).scores for name in CRITERIA)
     return np.array([np.bincount(it.best[it.has_best], minlength=degrees.stop) for it in scores])
@@ -184,4 +185,4 @@ def _exact_risk(truth: Floats, noise: float, n: int) -> Floats:
     """The mean risk of each nested model, in closed form."""
     m = np.arange(1, len(truth))
     variance = nested_rss(truth, np.asarray(noise**2))[1:]
-    return np.asarray(entropy(noise) - 0.5 + variance / (2 * noise**2) * (1 + 1 / n) * (n - 2) / (n - m - 2))
+    return entropy(noise) - 0.5 + variance / (2 * noise**2) * (1 + 1 / n) * (n - 2) / (n - m - 2)

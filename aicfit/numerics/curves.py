@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from aicfit.numerics.arrays import Floats, Integers
+from aicfit.numerics.batches import slices
 from aicfit.numerics.linear import invert_upper
 from aicfit.numerics.newton import basis_in_powers, evaluate_basis
 from aicfit.numerics.polynomial import Summary, truncate
+
+CACHED_POINTS = 32_768
 
 
 class Curves(NamedTuple):
@@ -21,16 +24,30 @@ class Curves(NamedTuple):
 
     def at(self, x: Floats) -> Floats:
         """x and the result are (batch, points)."""
-        value = np.zeros(x.shape)
-        for j in reversed(range(self.nodes.shape[1])):
-            value += self.newton[:, j, None]
-            value *= (x - self.nodes[:, j - 1, None] if j else 1) / self.scales[:, j, None]
-        return value + self.shift[:, None]
+        values = np.zeros(x.shape)
+        per_scale = 1 / self.scales
+        for part in slices(x.shape[1], CACHED_POINTS):
+            value, factor = values[:, part], np.empty(values[:, part].shape)
+            for j in reversed(range(1, self.nodes.shape[1])):
+                value += self.newton[:, j, None]
+                value *= np.subtract(x[:, part], self.nodes[:, j - 1, None], out=factor)
+                value *= per_scale[:, j, None]
+            value += self.newton[:, :1]
+            value *= per_scale[:, :1]
+            value += self.shift[:, None]
+        return values
+
+    def orthonormal_at(self, x: Floats) -> Floats:
+        """(batch, polynomial, points): the basis that is orthonormal on the whitened rows."""
+        return self.inverse.mT @ evaluate_basis(self.nodes, self.scales, x)
 
     def variance_at(self, x: Floats) -> Floats:
         """The variance of the curve's value, for noise of variance 1."""
-        orthonormal = self.inverse.mT @ evaluate_basis(self.nodes, self.scales, x)
-        return np.asarray(np.einsum("bjp,bjp->bp", orthonormal, orthonormal))
+        variances = np.empty(x.shape)
+        for part in slices(x.shape[1], CACHED_POINTS):
+            orthonormal = self.orthonormal_at(x[:, part])
+            variances[:, part] = np.einsum("bjp,bjp->bp", orthonormal, orthonormal)
+        return variances
 
     @np.errstate(over="ignore", invalid="ignore")
     def in_powers(self, centre: Floats | float = 0) -> tuple[Floats, Floats]:

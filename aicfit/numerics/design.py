@@ -31,7 +31,7 @@ class Design(NamedTuple):
 
     @property
     def spreads(self) -> Floats:
-        return np.asarray(np.linalg.norm(self.columns, axis=0))
+        return np.linalg.norm(self.columns, axis=0)
 
 
 class Regression(NamedTuple):

@@ -4,14 +4,28 @@ import numpy as np
 
 from aicfit.numerics.arrays import EPSILON, Floats, Integers, Numbers
 
+MANY_MATRICES = 50
+
 
 def invert_upper(upper: Floats) -> Floats:
     """The inverse of an upper triangle. A zero on the diagonal marks an unused row and column, which stay zero."""
     used = upper.diagonal(0, -2, -1) != 0
     if used.all():
-        return np.linalg.inv(upper)
+        return _invert(upper)
     both = used[..., None] & used[..., None, :]
-    return np.where(both, np.linalg.inv(np.where(both, upper, np.eye(upper.shape[-1]))), 0)
+    return np.where(both, _invert(np.where(both, upper, np.eye(upper.shape[-1]))), 0)
+
+
+def _invert(upper: Floats) -> Floats:
+    """numpy takes small matrices one by one, so a large batch is several times quicker by back substitution."""
+    if upper.ndim != 3 or len(upper) < MANY_MATRICES:
+        return np.linalg.inv(upper)
+    entries = np.ascontiguousarray(upper.transpose(1, 2, 0))
+    inverse = np.zeros(entries.shape)
+    for i in reversed(range(len(entries))):
+        inverse[i, i] = 1 / entries[i, i]
+        inverse[i, i + 1 :] = np.einsum("kb,kjb->jb", entries[i, i + 1 :], inverse[i + 1 :, i + 1 :]) * -inverse[i, i]
+    return np.ascontiguousarray(inverse.transpose(2, 0, 1))
 
 
 def triangle(rows: Floats) -> Floats:
@@ -38,7 +52,7 @@ def rounding(size: Numbers, spread: Numbers, n: Numbers | int) -> Floats:
     Storing a value costs a rounding of its whole size. Arithmetic, the user's and ours, costs several more, but
     only on the spread about the mean: so small real noise on a large offset stays noise.
     """
-    return np.asarray(EPSILON * (size + (16 + np.sqrt(n) / 2) * spread))
+    return EPSILON * (size + (16 + np.sqrt(n) / 2) * spread)
 
 
 def counts_and_log_weight(column: Floats, root_weight: Floats | None) -> tuple[Integers, Floats]:

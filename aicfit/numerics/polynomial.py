@@ -3,6 +3,7 @@
 For the polynomial `shift + Σ b[j]·basis[j]`, the weighted RSS is ‖factor·b − effects‖² + leftover.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.linear import counts_and_log_weight, invert_upper, nested_rss, rounding
 from aicfit.numerics.newton import evaluate_basis, fit_basis
+from aicfit.numerics.whitening import Whitening
 
 SLICE_ROWS = 75_000  # keeps the basis in the processor's cache
 COARSEST_X = 1e-5  # the most of y's spread that is ever put down to the rounding of x
@@ -46,27 +48,38 @@ class Summary(NamedTuple):
     @property
     def spread(self) -> Floats:
         """The norm of y about its mean."""
-        return np.asarray(np.sqrt(self.rss[:, 0]))
+        return np.sqrt(self.rss[:, 0])
 
 
-def summarise(x: Floats, y: Floats, root_weight: Floats | None, degree: int) -> Summary:
-    """The arguments are (batch, rows); unweighted entries may share one row of x.
+def summarise(x: Floats, y: Floats, whitening: Whitening, degree: int, residuals: Floats | None = None) -> Summary:
+    """x and y are (batch, rows); unweighted entries may share one row of x.
 
-    Rows of weight zero are padding, and must repeat a real row.
+    An array for the `residuals` is filled with the whitened ones of the highest degree, fitted to each slice alone.
     """
-    if x.shape[1] > SLICE_ROWS:
-        count = -(-x.shape[1] // SLICE_ROWS)
-        weights = [None] * count if root_weight is None else np.array_split(root_weight, count, 1)
-        slices = zip(np.array_split(x, count, 1), np.array_split(y, count, 1), weights, strict=True)
-        return merge(*(summarise(*rows, degree) for rows in slices))
-    first = x.argmin(1) if root_weight is None else root_weight.argmax(1)
-    basis = fit_basis(x, root_weight, degree + 1, first_node=x[np.arange(len(x)), first])
+    if x.shape[1] <= SLICE_ROWS:
+        return _summarise_slice(x, y, whitening, degree, residuals)
+    parts = []
+    edges = np.linspace(0, x.shape[1], -(-x.shape[1] // SLICE_ROWS) + 1).astype(int).tolist()
+    for start, stop in reversed(list(pairwise(edges))):  # so that a row in two slices gets the residual of its own
+        leads_in = start > 0 and whitening.carry is not None
+        part = slice(start - 1 if leads_in else start, stop)
+        own = whitening.columns(part).leading_in() if leads_in else whitening.columns(part)
+        own_residuals = None if residuals is None else residuals[:, part]
+        parts.append(_summarise_slice(x[:, part], y[:, part], own, degree, own_residuals))
+    return merge(*parts)
+
+
+def _summarise_slice(x: Floats, y: Floats, whitening: Whitening, degree: int, residuals: Floats | None) -> Summary:
+    # Weights go into the choice of nodes. Taking neighbours off each other changes the conditioning little.
+    lead = whitening.root_weight if whitening.carry is None else None
+    first = x.argmin(1) if lead is None else lead.argmax(1)
+    basis = fit_basis(x, lead, degree + 1, first_node=x[np.arange(len(x)), first])
+    columns = basis.columns if whitening.carry is None else whitening.apply(basis.columns)
     shift = y[np.arange(len(y)), first]
-    target = y - shift[:, None]
-    if root_weight is not None:
-        target *= root_weight
-    n, log_weight = counts_and_log_weight(x, root_weight)
-    projection = _project(basis.columns, target)
+    projection = _project(columns, whitening.apply((y - shift[:, None])[:, None])[:, 0])
+    if residuals is not None:
+        residuals[:] = projection.residuals
+    n, log_weight = counts_and_log_weight(x, whitening.root_weight)
     summary = Summary(
         n=n,
         log_weight=log_weight,
@@ -110,6 +123,29 @@ def truncate(summary: Summary, degree: int) -> Summary:
     )
 
 
+def widen(summary: Summary, degree: int) -> Summary:
+    """With room for higher degrees, which add nothing."""
+    extra = (0, degree + 1 - summary.nodes.shape[1])
+    return summary._replace(
+        nodes=np.pad(summary.nodes, ((0, 0), extra), mode="edge"),
+        scales=np.pad(summary.scales, ((0, 0), extra), constant_values=np.inf),
+        factor=np.pad(summary.factor, ((0, 0), extra, extra)),
+        effects=np.pad(summary.effects, ((0, 0), extra)),
+    )
+
+
+@np.errstate(divide="ignore")
+def restricted_deviance(summary: Summary, degree: Integers) -> Floats:
+    """−2 ln(REML), less a constant that is the same for every whitening of the same rows."""
+    each = np.arange(len(degree))
+    # The determinant is taken for polynomials whose leading coefficient is 1, so that it is the same in any basis.
+    log_pivots = np.log(summary.factor.diagonal(0, 1, 2)) + np.log(abs(summary.scales)).cumsum(1)
+    log_determinant = 2 * log_pivots.cumsum(1)[each, degree]
+    return np.asarray(
+        (summary.n - degree - 1) * np.log(summary.rss[each, degree]) - summary.log_weight + log_determinant
+    )
+
+
 def rescale_x(summary: Summary, origin: float, unit: float) -> Summary:
     """The summary in terms of (x - origin) / unit."""
     scales = summary.scales.copy()
@@ -128,24 +164,26 @@ def within_rounding(summary: Summary, rss: Floats) -> Flags:
     coarseness = np.spacing(np.maximum(-summary.low, summary.high)) / (span + (span == 0))
     # Rounding x moves y by the slope, taken from y's spread: a fit's own slope is wild at an isolated point.
     from_x = np.minimum(4 * np.arange(rss.shape[1]) * coarseness[:, None], COARSEST_X) * spread
-    return np.asarray(np.sqrt(rss) <= rounding(size, spread, summary.n[:, None]) + from_x)
+    return np.sqrt(rss) <= rounding(size, spread, summary.n[:, None]) + from_x
 
 
 class _Projection(NamedTuple):
     factor: Floats
     effects: Floats
     leftover: Floats
+    residuals: Floats
 
 
 def _project(basis: Floats, target: Floats) -> _Projection:
     """Least squares by Cholesky, which is safe because the basis is well conditioned."""
-    # The spare polynomial takes part only because BLAS is a third quicker on 12 rows than on the usual 11.
-    gram = (basis @ basis.mT)[:, :-1, :-1]
     columns = basis[:, :-1]
+    size = columns.shape[1]
+    even = basis if size % 2 else columns  # BLAS is a third quicker on 12 rows than on 11, so the spare one may join
+    gram = (even @ even.mT)[:, :size, :size]
     unused = 0 if gram.all() else np.eye(gram.shape[-1]) * (gram == 0)
     padded = np.linalg.cholesky(gram + unused, upper=True)
     factor = padded - unused
-    inverse = np.linalg.inv(padded)
+    inverse = invert_upper(padded)
     target = target[:, None]
     coefficients = target @ columns.mT @ inverse @ inverse.mT
     # Explicit residuals and one refinement: y·y minus the explained part would cancel on a close fit.
@@ -153,7 +191,7 @@ def _project(basis: Floats, target: Floats) -> _Projection:
     correction = residuals @ columns.mT @ inverse
     effects = coefficients @ factor.mT + correction
     leftover = np.vecdot(residuals, residuals) - np.vecdot(correction, correction)
-    return _Projection(factor, effects[:, 0], np.maximum(leftover[:, 0], 0.0))
+    return _Projection(factor, effects[:, 0], np.maximum(leftover[:, 0], 0.0), residuals[:, 0])
 
 
 def _effects_about(summary: Summary, shift: Floats | float) -> Floats:

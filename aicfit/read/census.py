@@ -19,6 +19,8 @@ class Census:
         self.grouped = grouped
         self.codes: dict[str, int] = {} if grouped else {"": 0}  # groups are numbered in order of first appearance
         self.dropped = np.zeros(len(self.codes), np.intp)  # for each group
+        self.used = 0
+        self.omitted: list[Rows] = []  # at the user's wish
         self.keyless = 0
         self.outside = 0
         self.comments = 0
@@ -29,22 +31,34 @@ class Census:
     def keys(self) -> tuple[str, ...]:
         return tuple(self.codes)
 
+    def restarted(self) -> "Census":
+        """For another pass, in which the groups keep their numbers."""
+        census = Census(self.grouped)
+        census.codes = dict(self.codes)
+        census.dropped = np.zeros_like(self.dropped)
+        return census
+
     def admit(self, block: Block) -> Rows:
         """Counts a block, and gives its rows the numbers that their groups have in the whole data."""
         codes = self._count(block.keys, block.dropped)
         self.outside += block.outside
         self.comments += block.comments
-        rows = block.rows
-        return rows if rows.group is None else rows._replace(group=codes[rows.group])
+        self.used += block.rows.size
+        if block.omitted:
+            self.omitted.append(block.omitted.renumbered(codes))
+        return block.rows.renumbered(codes)
 
     def absorb(self, other: "Census") -> Integers:
         """Counts a pass over further sources, and gives the numbers that its groups have here."""
+        codes = self._count(list(other.codes), other.dropped)
+        self.used += other.used
+        self.omitted += [rows.renumbered(np.append(codes, -1)) for rows in other.omitted]
         self.keyless += other.keyless
         self.outside += other.outside
         self.comments += other.comments
         self.origins |= other.origins
         self.file_notices += other.file_notices
-        return self._count(list(other.codes), other.dropped)
+        return codes
 
     def notices(self, roles: Roles) -> list[Notice]:
         notices = self.file_notices[:MOST_FILE_NOTICES]

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
 from functools import partial
 from typing import NamedTuple
 
 from aicfit.errors import AicfitError, Notice, require
 from aicfit.options import Options
 from aicfit.read.census import Census
+from aicfit.read.omitted import omitted_places
 from aicfit.read.roles import Roles, Wanted, assign_roles, match_roles
 from aicfit.read.rows import LINE_BITS, RowError
 from aicfit.read.sources import STDIN, File, Source, open_table, split_file
@@ -30,6 +33,7 @@ class Dataset:
         self.census = Census(grouped=wanted.by is not None)
         self._roles: Roles | None = None
         self._x_range: tuple[float, float] | None = None
+        self._omitted = omitted_places(options.omit_line, sources)
 
     @property
     def roles(self) -> Roles:
@@ -46,6 +50,10 @@ class Dataset:
         return tuple(file.path if file.path == STDIN else os.path.abspath(file.path) for file in self.files)
 
     @property
+    def can_be_read_again(self) -> bool:
+        return all(file.path != STDIN and os.path.isfile(file.path) for file in self.files)
+
+    @property
     def name(self) -> str:
         """For an error about the data as a whole."""
         return listed([file.name for file in self.files], 3)
@@ -56,7 +64,7 @@ class Dataset:
 
     def readers(self) -> Iterator[Callable[[], Block]]:
         """Starts a pass. The jobs may run on any thread, and their blocks go to `census.admit` in this order."""
-        self.census = Census(self.census.grouped)
+        self.census = self.census.restarted()
         table = None
         for done, (source_number, source) in enumerate(self.sources.items()):
             with open_table(source, self.options, self.wanted.expected, previous=table) as table:
@@ -71,7 +79,7 @@ class Dataset:
         """Starts a pass in parts that other machines can read. Their censuses go to `census.absorb` in this order."""
         readable = all(isinstance(it, File) and it.path != STDIN for it in self.sources.values())
         require(readable, f"{option('scheduler')} needs files that its workers can read.", "Give their paths.")
-        self.census = Census(self.census.grouped)
+        self.census = self.census.restarted()
         if not self._roles:
             with open_table(self.files[0], self.options, self.wanted.expected) as table:
                 table.notices.clear()  # a worker finds this file's layout again, but the columns are chosen only here
@@ -87,11 +95,22 @@ class Dataset:
         source_number, number = divmod(place, 1 << LINE_BITS)
         return Place(self.census.origins[source_number], number)
 
-    def explain(self, error: RowError) -> AicfitError:
-        origin, number = self.locate(error.place)
-        return AicfitError(
-            error.message, error.hint, origin.place(number, error.column or self.roles.x[0].column.label)
-        )
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Gives the fault of a row its file, line and column."""
+        try:
+            yield
+        except RowError as error:
+            origin, number = self.locate(error.place)
+            column = error.column or self.roles.x[0].column.label
+            raise AicfitError(error.message, error.hint, origin.place(number, column)) from None
+
+    def require_omitted_found(self) -> None:
+        found = {place for rows in self.census.omitted for place in rows.place.tolist()}
+        for place in sorted(set(self._omitted.tolist()) - found):
+            origin, number = self.locate(place)
+            hint = f"Give {option('omit_line')} the number of a {origin.unit} of data."
+            raise AicfitError("There is no row here to omit.", hint, origin.place(number))
 
     def _resolve(self, table: Table) -> Roles:
         self._roles = assign_roles(table, self.wanted)
@@ -103,13 +122,13 @@ class Dataset:
         return self._roles
 
     def _block(self, read: Callable[[], Piece], table: Table, roles: Roles, source_number: int) -> Block:
-        return usable_rows(read(), table, roles, self._x_range, source_number)
+        return usable_rows(read(), table, roles, self._x_range, source_number, self._omitted)
 
     def _share(self, source_number: int, file: File) -> "Dataset":
-        share = Dataset([], self.wanted, self.options._replace(scheduler=None, progress=None))
+        share = copy(self)
         share.sources = {source_number: file}
-        share._roles = self._roles
-        share._x_range = self._x_range
+        share.options = self.options._replace(scheduler=None, progress=None)
+        share.census = self.census.restarted()
         return share
 
     def _report_progress(self, sources_done: int, share: float | None) -> None:

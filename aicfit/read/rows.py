@@ -29,7 +29,13 @@ class Rows(NamedTuple):
     def groups(self) -> Integers:
         return np.zeros(self.y.shape, np.intp) if self.group is None else self.group
 
-    def take(self, index: Index | tuple[Integers, Integers] | None) -> "Rows":
+    def renumbered(self, codes: Integers) -> "Rows":
+        return self if self.group is None else self._replace(group=codes[self.group])
+
+    def with_x(self, x: Floats) -> "Rows":
+        return self._replace(predictors=(x,))
+
+    def take(self, index: Index | tuple[Index, Index] | None) -> "Rows":
         return Rows(
             predictors=tuple(column[index] for column in self.predictors),
             y=self.y[index],

@@ -23,9 +23,13 @@ class Block(NamedTuple):
     dropped: Integers  # for each key, the rows that lack a value
     outside: int = 0  # the rows beyond the range of x
     comments: int = 0
+    omitted: Rows | None = None
 
 
-def usable_rows(piece: Piece, table: Table, roles: Roles, x_range: tuple[float, float] | None, source: int) -> Block:
+def usable_rows(
+    piece: Piece, table: Table, roles: Roles, x_range: tuple[float, float] | None, source: int, omit: Integers
+) -> Block:
+    """`source` is the table's number, and `omit` holds the places of the rows to leave out."""
     columns, has_gaps = finite_values(piece, roles.fields, table)
     keys = piece.keys.names if piece.keys else [""]
     rows = Rows(
@@ -35,12 +39,19 @@ def usable_rows(piece: Piece, table: Table, roles: Roles, x_range: tuple[float, 
         place=piece.lines + (source << LINE_BITS) if source else piece.lines,
         group=piece.keys.codes if piece.keys else None,
     )
-    if not (has_gaps or x_range or (piece.keys and "" in keys)):
+    if not (has_gaps or x_range or len(omit) or (piece.keys and "" in keys)):
         return Block(rows, keys, np.zeros(len(keys), np.intp), comments=piece.comments)
-    outside = (rows.x < x_range[0]) | (rows.x > x_range[1]) if x_range else np.zeros(rows.size, bool)
-    missing = _missing(piece, table, roles, columns, among=~outside)
-    dropped = np.bincount(rows.groups[missing], minlength=len(keys))
-    return Block(rows.take(~(missing | outside)), keys, dropped, int(outside.sum()), piece.comments)
+    omitted = np.isin(rows.place, omit) if len(omit) else np.zeros(rows.size, bool)
+    outside = ~omitted & ((rows.x < x_range[0]) | (rows.x > x_range[1]) if x_range else False)
+    missing = _missing(piece, table, roles, columns, among=~(omitted | outside))
+    return Block(
+        rows=rows.take(~(omitted | outside | missing)),
+        keys=keys,
+        dropped=np.bincount(rows.groups[missing], minlength=len(keys)),
+        outside=int(outside.sum()),
+        comments=piece.comments,
+        omitted=rows.take(omitted) if omitted.any() else None,
+    )
 
 
 def finite_values(piece: Piece, fields: Sequence[Field], table: Table) -> tuple[list[Floats], bool]:
@@ -81,4 +92,4 @@ def _missing(piece: Piece, table: Table, roles: Roles, columns: list[Floats], am
 
 
 def _keyless(keys: Keys) -> Flags:
-    return np.asarray(keys.codes == (keys.names.index("") if "" in keys.names else -1))
+    return keys.codes == (keys.names.index("") if "" in keys.names else -1)

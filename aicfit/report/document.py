@@ -1,7 +1,7 @@
 """A result as every format sees it. Each column is defined once, for people and for machines."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
@@ -33,6 +33,7 @@ class Table(NamedTuple):
     columns: list[Column]
     marked: int | None = None  # the chosen row
     more: Iterable[list[Column]] = ()  # further blocks of rows, worked out as they are written
+    struck: Collection[int] = ()  # the rows that are ruled out
 
     def for_people(self) -> Iterator[list[Column]]:
         return ([it for it in block if it.title is not None] for block in chain([self.columns], self.more))

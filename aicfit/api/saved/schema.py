@@ -1,15 +1,16 @@
 """The file's own names and types. They are a promise to users: nothing else in the code decides them."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Final, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
 FORMAT = "aicfit-model"
-VERSION = 1
+VERSION: Final = 2
 
 Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**62)]
 Degree: TypeAlias = Annotated[int, Meta(ge=0, le=50)]
 Number: TypeAlias = Annotated[float, Meta(gt=-1e150, lt=1e150)]
+Reason: TypeAlias = Literal["swings", "too_few_rows"]
 SumOfSquares: TypeAlias = Annotated[float, Meta(ge=0, lt=1e290)]
 
 
@@ -26,7 +27,7 @@ class SavedSummary(Struct):
     low: Number
     high: Number
     distinct: Count
-    nodes: Annotated[list[Number], Meta(min_length=1, max_length=51)]
+    nodes: Annotated[list[Number], Meta(min_length=1, max_length=52)]
     scales: list[Number]
     factor: list[Number]  # the upper triangle, row by row
     shift: Number
@@ -34,11 +35,34 @@ class SavedSummary(Struct):
     leftover: SumOfSquares
 
 
-class SavedGroup(Struct):
+class SavedPoint(Struct, omit_defaults=True):
+    x: Number | None  # an omitted row may lack a value
+    y: Number | None
+    file: str | None = None
+    line: Count | None = None
+    row: Count | None = None
+    sigmas: Number | None = None
+
+
+class EstimatedNoise(Struct):
+    kind: str
+    values: dict[str, Number]
+
+
+class SavedGroup(Struct, omit_defaults=True):
+    """The members with defaults came with version 2."""
+
     group: str | None
     degree: Degree | None
     dropped: Count
     summary: SavedSummary
+    noise: EstimatedNoise | None = None
+    ruled_out: dict[Degree, Reason] = {}
+    textbook_degree: Degree | None = None
+    outliers: list[SavedPoint] = []
+    degree_without_outliers: Degree | None = None
+    omitted: list[SavedPoint] = []
+    robust_summaries: list[SavedSummary] = []  # one for each degree from 0
 
 
 class SavedNoise(Struct):
@@ -47,9 +71,9 @@ class SavedNoise(Struct):
     sigma: Annotated[float, Meta(gt=0)] | None
 
 
-class SavedModel(Struct):
+class SavedModel(Struct, kw_only=True):
     format: str
-    version: Literal[1]
+    version: Literal[1, 2]
     x: str
     y: str
     x_origin: str | None
@@ -60,4 +84,6 @@ class SavedModel(Struct):
     max_degree: Degree | None
     criterion: Literal["auto", "aic", "aicc", "bic"]
     count_variance: bool
+    textbook: bool = True  # as every model of version 1 is
+    several_files: bool = False
     groups: Annotated[list[SavedGroup], Meta(min_length=1)]

@@ -6,8 +6,8 @@ import numpy as np
 
 from aicfit.errors import AicfitError, Notice
 from aicfit.models.comparison import undefined_aicc
+from aicfit.models.families.degree_summaries import DegreeSummaries
 from aicfit.numerics.arrays import Flags, Integers
-from aicfit.numerics.polynomial import Summary
 from aicfit.options import MAX_DEGREE, USUAL_MAX_DEGREE, Options
 from aicfit.wording import counted, option
 
@@ -21,16 +21,17 @@ class DegreeRange(NamedTuple):
     @property
     def carried(self) -> Integers:
         """The highest degree that leaves a residual."""
-        return np.asarray(np.minimum(self.distinct - 1, self.n - 2))
+        return np.minimum(self.distinct - 1, self.n - 2)
 
 
-def degree_range(summary: Summary, constrained: Summary, exact: Flags, options: Options, reach: int) -> DegreeRange:
-    """`exact` is (group, degree), and `constrained` is the summary through the origin if that is asked for."""
+def degree_range(summaries: DegreeSummaries, exact: Flags, options: Options, reach: int) -> DegreeRange:
+    """`exact` is (group, degree)."""
+    summary = summaries.data
     usual = np.maximum(np.minimum(summary.n - 4, USUAL_MAX_DEGREE), max(2, options.min_degree, reach))
     asked = usual if options.max_degree is None else options.max_degree
-    top = np.minimum(asked, np.minimum(summary.distinct - 1, summary.n - 2))
+    top = np.minimum(np.minimum(asked, summaries.highest), np.minimum(summary.distinct - 1, summary.n - 2))
     lowest_exact = (~exact).sum(1)
-    left_out = (lowest_exact == top) & (top == constrained.distinct - 1) & (top > 1)
+    left_out = (lowest_exact == top) & (top == summaries.constrained.distinct - 1) & (top > 1)
     return DegreeRange(n=summary.n, distinct=summary.distinct, top=top - left_out, left_out=left_out)
 
 

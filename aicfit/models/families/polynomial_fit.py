@@ -36,6 +36,7 @@ class PolynomialFit(Curve):
         self.degree = degree
         self.wanted = wanted
         self.mean_weight = mean_weight
+        self._coefficient_variance = self.noise_variance * noise.curve_variance_factor
         self.low = summary.low
         self.high = summary.high
 
@@ -47,7 +48,7 @@ class PolynomialFit(Curve):
         return take(self.curves, groups).at(x)
 
     def variance_at(self, groups: Integers, x: Floats) -> Floats:
-        return self.noise_variance[groups, None] * take(self.curves, groups).variance_at(x)
+        return self._coefficient_variance[groups, None] * take(self.curves, groups).variance_at(x)
 
     def landmarks(self, group: int) -> Floats:
         return np.append(self.summary.nodes[group, : self.degree[group] + 1], [self.low[group], self.high[group]])
@@ -59,7 +60,7 @@ class PolynomialFit(Curve):
             size = curves.nodes.shape[1]
             coefficients[groups, :size], errors[groups, :size] = curves.in_powers()
         with np.errstate(over="ignore", invalid="ignore"):
-            return Estimates(coefficients, errors * np.sqrt(self.noise_variance)[:, None])
+            return Estimates(coefficients, errors * np.sqrt(self._coefficient_variance)[:, None])
 
     def equation(self, group: int) -> str:
         return self._equations[group]

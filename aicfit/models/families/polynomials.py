@@ -1,17 +1,18 @@
 """Polynomials in one x: which degrees are candidates, which fit exactly, and which wins."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from copy import copy
+from functools import cached_property
 
 import numpy as np
 
 from aicfit.errors import AicfitError, Notice
-from aicfit.fold.groups import PerGroup
-from aicfit.fold.reducer import Batch
 from aicfit.models.comparison import Comparison, Family, Label
-from aicfit.models.criteria import Scoring
-from aicfit.models.families.degree_range import DegreeRange, degree_notices, degree_range, group_notices, why_not
+from aicfit.models.criteria import Scores, Scoring
+from aicfit.models.families.degree_range import degree_notices, degree_range, group_notices, why_not
+from aicfit.models.families.degree_summaries import DegreeSummaries, SharedSummary
 from aicfit.models.families.polynomial_fit import PolynomialFit
+from aicfit.models.families.polynomial_reducer import Gathered, PolynomialReducer
 from aicfit.models.noise import Noise
 from aicfit.numerics import polynomial
 from aicfit.numerics.arrays import Flags, Index, Integers
@@ -24,19 +25,22 @@ _POWERS = ("x", *(f"x**{power}" for power in range(2, MAX_DEGREE + 1)))
 LABELS = [Label(degree, _POWERS[:degree]) for degree in range(MAX_DEGREE + 1)]
 
 
-class Polynomials(Family[Summary]):
+class Polynomials(Family[Gathered, Summary]):
     def __init__(self, options: Options, *, reach: int = 0, summary_degree: int = 0) -> None:
         """The default maximum degree rises to `reach`, and the summary covers at least `summary_degree`."""
         self.options = options._replace(scheduler=None, progress=None)  # results keep their family, and must pickle
         self.reach = reach
         usual = max(USUAL_MAX_DEGREE, options.min_degree, reach)
-        self.summary_degree = max(usual if options.max_degree is None else options.max_degree, summary_degree)
+        highest = usual if options.max_degree is None else options.max_degree
+        if not options.textbook:  # the noise is judged at the usual maximum, and a swing by the next degree
+            highest = max(highest + 1, USUAL_MAX_DEGREE)
+        self.summary_degree = max(highest, summary_degree)
 
-    def reducer(self, noise: Noise) -> PerGroup[Summary]:
-        return PerGroup(partial(_summarise, noise, self.summary_degree), polynomial.merge)
+    def reducer(self, noise: Noise, keeps_suspects: bool = False) -> PolynomialReducer:
+        return PolynomialReducer(noise, self.summary_degree, keeps_suspects)
 
     def compare(self, summary: Summary, noise: Noise) -> "Degrees":
-        return Degrees(self, summary, noise)
+        return Degrees(self, SharedSummary(summary, self.options.intercept), noise)
 
     def with_options(self, **changes: object) -> "Polynomials":
         options = self.options._replace(**changes)  # type: ignore[arg-type]
@@ -50,60 +54,73 @@ class Degrees(Comparison):
     has_one_x = True
     is_nested = True
 
-    def __init__(self, family: Polynomials, summary: Summary, noise: Noise) -> None:
-        options = family.options
+    def __init__(self, family: Polynomials, summaries: DegreeSummaries, noise: Noise) -> None:
+        options, data = family.options, summaries.data
         scoring = Scoring(noise, options.criterion, options.count_variance)
         self.family = family
-        self.summary = summary
-        self.constrained = summary if options.intercept else polynomial.through_origin(summary)
-        self.rss = self.constrained.rss
-        self.exact = scoring.exact(polynomial.within_rounding(summary, self.rss))
-        self.range: DegreeRange = degree_range(summary, self.constrained, self.exact, options, family.reach)
+        self.summaries = summaries
+        self.rss = summaries.rss
+        self.within_rounding = polynomial.within_rounding(data, summaries.constrained.rss)
+        self.exact = scoring.exact(self.within_rounding)
+        self.range = degree_range(summaries, self.exact, options, family.reach)
 
         degrees = np.arange(self.rss.shape[1])
-        coefficients = degrees + 1 if options.intercept else degrees
         tried = (degrees >= options.min_degree) & (degrees <= self.range.top[:, None])
         scores = scoring.rank(
             rss=np.where(tried, self.rss, np.nan),
             exact=self.exact,
-            coefficients=coefficients,
-            n=summary.n,
-            log_weight=summary.log_weight,
-            criterion=scoring.deciding(summary.n, self.range.top + options.intercept),
+            coefficients=degrees + 1 if options.intercept else degrees,
+            n=data.n,
+            log_weight=summaries.log_weight,
+            criterion=scoring.deciding(data.n, self.range.top + options.intercept),
         )
-        super().__init__(LABELS, scoring, scores, summary.n, options.intercept)
+        super().__init__(LABELS, scoring, scores, data.n, options.intercept)
 
     @cached_property
     def best(self) -> PolynomialFit:
         return self.fit(self.scores.best, wanted=self.fitted)
 
+    @cached_property
+    def highest_won(self) -> Flags:
+        top = self.range.top
+        won: Flags = self.fitted & (self.scores.best == top) & (top > self.family.options.min_degree)
+        return won & ~self.best.exact
+
     def fit(self, candidates: Integers, wanted: Flags | None = None) -> PolynomialFit:
         at = np.arange(len(candidates)), candidates
+        summary, data = self.summaries.at(candidates), self.summaries.data
+        n = np.maximum(self.n, 1)
+        # Correlation lowers the weight of the mean, but the equation needs its digits for single rows.
+        mean_weight = np.maximum(data.root_total_weight**2 / n, np.exp(data.log_weight / n))
         return PolynomialFit(
-            self.constrained,
+            summary,
             candidates,
             self.noise,
             wanted=np.ones(len(candidates), bool) if wanted is None else wanted,
-            mean_weight=self.summary.root_total_weight**2 / np.maximum(self.n, 1),
+            mean_weight=mean_weight,
             rss=self.rss[at],
-            null_rss=np.where(self.exact[:, 0], 0, self.rss[:, 0]),
+            null_rss=np.where(self.exact[:, 0], 0, summary.rss[:, 0]),
             exact=self.exact[at],
             residual_df=self.n - candidates - self.intercept,
         )
 
     def only(self, groups: Index) -> "Degrees":
-        some = Degrees(self.family, take(self.summary, groups), self.noise)
-        return some.choosing(self.scores.best[groups])
+        some = Degrees(self.family, self.summaries.only(groups), self.noise.of(groups))
+        return some.with_scores(take(self.scores, groups))
 
-    def choosing(self, degree: Integers) -> "Degrees":
-        """With the choice that a saved model holds, whatever today's rules would make it."""
-        self.scores = self.scores._replace(best=degree)
-        return self
+    def ruling_out(self, degrees: Flags, reason: int) -> "Degrees":
+        return self.with_scores(self.scores.ruling_out(degrees, reason)) if degrees.any() else self
+
+    def with_scores(self, scores: Scores) -> "Degrees":
+        changed = copy(self)
+        changed.scores = scores
+        for cached in ("best", "highest_won"):
+            vars(changed).pop(cached, None)
+        return changed
 
     def chosen_degrees(self) -> list[int | None]:
-        return [
-            degree if fitted else None for degree, fitted in zip(self.scores.best.tolist(), self.fitted, strict=True)
-        ]
+        choices = zip(self.scores.best.tolist(), self.fitted.tolist(), strict=True)
+        return [degree if fitted else None for degree, fitted in choices]
 
     def why_not(self, group: int, degree: int, dropped: int) -> AicfitError:
         """Why a group's rows cannot carry this degree."""
@@ -111,6 +128,9 @@ class Degrees(Comparison):
 
     def why_unfitted(self, group: int, dropped: int) -> AicfitError:
         return self.why_not(group, self.family.options.min_degree, dropped)
+
+    def notices(self, group: int) -> list[Notice]:
+        return degree_notices(take(self.range, group), self.family.options, self.highest_won[group])
 
     def group_notices(self) -> list[Notice]:
         return group_notices(self.range, self.family.options, self.fitted, self.highest_won)
@@ -120,16 +140,3 @@ class Degrees(Comparison):
 
     def name_rivals(self, labels: Sequence[Label]) -> str:
         return f"{plural('degree', len(labels))} {listed([label.degree for label in labels])}"
-
-    def notices(self, group: int) -> list[Notice]:
-        return degree_notices(take(self.range, group), self.family.options, self.highest_won[group])
-
-    @cached_property
-    def highest_won(self) -> Flags:
-        top = self.range.top
-        won: Flags = self.fitted & (self.scores.best == top)
-        return won & (top > self.family.options.min_degree) & ~self.best.exact
-
-
-def _summarise(noise: Noise, degree: int, batch: Batch) -> Summary:
-    return polynomial.summarise(batch.rows.x, batch.rows.y, noise.root_weights_of(batch), degree)

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from aicfit.errors import AicfitError, Notice, require
-from aicfit.fold.groups import PerGroup
-from aicfit.fold.reducer import Batch
+from aicfit.fold.batch import Batch
+from aicfit.fold.groups import ByGroup, PerGroup
 from aicfit.models.comparison import Comparison, Family, Label, undefined_aicc
 from aicfit.models.criteria import BIC, CRITERIA, CRITERION_KEYS, Scoring
 from aicfit.models.families.regression_fit import RegressionFit
@@ -25,7 +25,7 @@ from aicfit.wording import counted, listed, option, plural, quoted
 MAX_SEARCHED_ON_FEW_ROWS = 24
 
 
-class Regressions(Family[Factor]):
+class Regressions(Family[ByGroup[Factor], Factor]):
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
 
@@ -64,7 +64,7 @@ class PredictorSets(Comparison):
             exact=self.scoring.exact(within_rounding[None]),
             coefficients=np.array([len(terms) + options.intercept for terms in self.sets]),
             n=factor.n,
-            log_weight=factor.log_weight,
+            log_weight=factor.log_weight[:, None],
             criterion=criterion,
         )
         if not scores.has_best[0]:
@@ -168,4 +168,4 @@ class BestSubsets(PredictorSets):
 
 
 def _summarise(noise: Noise, batch: Batch) -> Factor:
-    return regression.summarise([*batch.rows.predictors, batch.rows.y], noise.root_weights_of(batch))
+    return regression.summarise([*batch.rows.predictors, batch.rows.y], noise.whitening(batch).root_weight)

@@ -5,9 +5,10 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from aicfit.fold.reducer import Batch
-from aicfit.numerics.arrays import Floats, Numbers
+from aicfit.fold.batch import Batch
+from aicfit.numerics.arrays import Floats, Index, Integers, Numbers
 from aicfit.numerics.distributions import f_tail, t_quantile
+from aicfit.numerics.whitening import Whitening
 from aicfit.options import MAX_VALUE
 from aicfit.read.rows import RowError
 
@@ -25,12 +26,25 @@ class Test(NamedTuple):
     p: Floats
 
 
+class Doubt(NamedTuple):
+    """The variance that estimating the noise's shape adds to the logarithm of a variance. It widens intervals."""
+
+    curve: Floats
+    reading: Floats
+
+
 class Noise(ABC):
+    """Its arrays have an entry for each group, and a matrix of x has a row for each: `of` picks the groups."""
+
     kind: ClassVar[str]
     scale_is_estimated: ClassVar[bool] = True
     statistic_name: ClassVar[str] = "F"
     residual_name: ClassVar[str] = "weighted residual"
     keyword: ClassVar[str] = "weights"  # the option that gives a new reading's noise
+    needs_order: ClassVar[bool] = False  # whether rows must be in order of x to be whitened
+    is_gaussian: ClassVar[bool] = True
+    is_weighted: ClassVar[bool] = True
+    curve_variance_factor: ClassVar[float] = 1
 
     column: str | None = None  # where each row's weight or sigma comes from
 
@@ -45,15 +59,31 @@ class Noise(ABC):
     def describe(self) -> str:
         """For a heading."""
 
-    def root_weights_of(self, batch: Batch) -> Floats | None:
-        """Zero at the padding. A row that has no usable weight is refused."""
+    @property
+    def parameters(self) -> Integers | int:
+        """How many it adds to k, beside the scale."""
+        return 0
+
+    def of(self, groups: Index) -> "Noise":
+        return self
+
+    def parts(self, count: int) -> "list[tuple[Integers, Noise]]":
+        """The groups that have each kind of noise, with theirs. There are `count` in all."""
+        return [(np.arange(count), self)]
+
+    def document(self) -> dict[str, object]:
+        """For the JSON of one group."""
+        return {"kind": self.kind, "parameters": int(np.sum(self.parameters))}
+
+    def whitening(self, batch: Batch) -> Whitening:
+        """A row that has no usable weight is refused."""
         rows = batch.rows
         weights = self.root_weights(rows.x, rows.given)
         if weights is not None and weights.size and not weights.min() > 0:
             place = np.where(np.isnan(weights), rows.place, np.iinfo(np.intp).max)
             value = (rows.x if rows.given is None else rows.given).flat[place.argmin()]
             raise RowError(f"{value:g} gives no usable weight.", self.weight_hint(), int(place.min()), self.column)
-        return batch.padded(weights)
+        return Whitening(batch.padded(weights))
 
     def weight_hint(self) -> str:
         return "Weights and sigmas must be positive. Correct it."
@@ -62,6 +92,13 @@ class Noise(ABC):
         """That of a new reading, over that of a row of weight 1. A `given` weight or sigma replaces the model's."""
         weights = self.root_weights(x, None) if given is None else self.given_root_weights(given)
         return 1.0 if weights is None else weights**-2
+
+    def band_variance(self, x: Floats, given: Floats | None) -> Floats | float:
+        """The same, for a band that must go on through every x."""
+        return self.reading_variance(x, given)
+
+    def doubt(self, x: Floats, residual_df: Floats) -> Doubt | None:
+        return None
 
     def given_root_weights(self, given: Floats) -> Floats:
         return np.sqrt(positive(given))
@@ -72,10 +109,10 @@ class Noise(ABC):
 
     def variance(self, rss: Floats, residual_df: Numbers) -> Floats:
         """That of a row of weight 1."""
-        return np.asarray(rss / np.maximum(residual_df, 1))
+        return rss / np.maximum(residual_df, 1)
 
     def log_likelihood(self, rss: Floats, n: Numbers, log_weight: Floats | float) -> Floats:
-        return np.asarray((log_weight - n * (np.log(2 * np.pi * rss / n) + 1)) / 2)
+        return (log_weight - n * (np.log(2 * np.pi * rss / n) + 1)) / 2
 
     def multiplier(self, level: float, residual_df: Numbers) -> Floats:
         """How many standard errors reach the end of a two-sided interval."""
@@ -89,12 +126,15 @@ class Noise(ABC):
         return Test(statistic, f_tail(statistic, added, residual_df))
 
     def spread(self, rmse: Floats) -> Spread:
-        return Spread("rmse", "RMSE", rmse)
+        return Spread("rmse", self.labelled("RMSE"), rmse)
+
+    def labelled(self, figure: str) -> str:
+        return f"weighted {figure}" if self.is_weighted else figure
 
 
 def rss_gain(smaller_rss: Floats, larger_rss: Floats) -> Floats:
     """Zero where it is no more than rounding."""
-    return np.asarray(np.maximum(smaller_rss * (1 - 1e-13) - larger_rss, 0))
+    return np.maximum(smaller_rss * (1 - 1e-13) - larger_rss, 0)
 
 
 def positive(values: Floats) -> Floats:

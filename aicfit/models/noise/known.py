@@ -22,7 +22,7 @@ class Known(Noise):
         return np.ones(rss.shape)
 
     def log_likelihood(self, rss: Floats, n: Numbers, log_weight: Floats | float) -> Floats:
-        return np.asarray((log_weight - (n * np.log(2 * np.pi) + rss)) / 2)
+        return (log_weight - (n * np.log(2 * np.pi) + rss)) / 2
 
     def multiplier(self, level: float, residual_df: Numbers) -> Floats:
         return t_quantile((1 + level) / 2, np.full(residual_df.shape, np.inf))
@@ -37,6 +37,7 @@ class Known(Noise):
 
 class Sigma(Known):
     kind = "sigma"
+    is_weighted = False
 
     def __init__(self, sigma: float) -> None:
         self.sigma = sigma

@@ -34,6 +34,10 @@ class InverseX(Noise):
     def describe(self) -> str:
         return f"weights {self.kind}"
 
+    def band_variance(self, x: Floats, given: Floats | None) -> Floats | float:
+        """The weights mirror at zero, so that the band around a blank has both its edges."""
+        return self.reading_variance(abs(x) + 1e-90, given)
+
     def weight_hint(self) -> str:
         return f"Weights must be positive. {option('x_range')} leaves it out."
 

@@ -31,7 +31,7 @@ def _table(table: Table) -> Iterator[str]:
             yield from _head(columns)
         cells = (column.cells() if column.style else map(_escaped, column.cells()) for column in columns)
         for at, row in enumerate(zip(*cells, strict=True)):
-            yield _row(map(_bold, row) if at == table.marked else row)
+            yield _row(map(_bold if at == table.marked else _struck if at in table.struck else str, row))
 
 
 def _head(columns: list[Column]) -> Iterator[str]:
@@ -45,6 +45,10 @@ def _row(cells: Iterable[str]) -> str:
 
 def _bold(text: str) -> str:
     return f"**{text}**" if text else ""
+
+
+def _struck(text: str) -> str:
+    return f"~~{text}~~" if text else ""
 
 
 def _escaped(text: str) -> str:

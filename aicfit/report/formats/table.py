@@ -60,7 +60,7 @@ def _write_table(table: Table, out: TextIO) -> None:
     blocks = table.for_people()
     columns = next(blocks)
     if table.marked is not None:
-        columns.insert(0, _star(table.marked, rows=len(columns[0].values)))
+        columns.insert(0, _marks(table, rows=len(columns[0].values)))
     cells = [column.cells() for column in columns]
     grid = Grid(columns, cells, room=max(WIDTH, shutil.get_terminal_size().columns) if out.isatty() else WIDTH)
     _write_styled(grid.header(), "bold", out)
@@ -77,8 +77,8 @@ def _write_table(table: Table, out: TextIO) -> None:
         _write_line(Line(f"(No room for {listed(grid.hidden)}: the CSV format has every column.)"), out)
 
 
-def _star(marked: int, rows: int) -> Column:
-    return Column(None, "", ["*" if row == marked else "" for row in range(rows)])
+def _marks(table: Table, rows: int) -> Column:
+    return Column(None, "", ["*" if row == table.marked else "x" if row in table.struck else "" for row in range(rows)])
 
 
 def _rule(width: int, out: TextIO) -> str:

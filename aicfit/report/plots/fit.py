@@ -1,6 +1,8 @@
 """The figure of `select`: the data with the curves, the criterion by degree, and the residuals."""
 
 import math
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,10 +11,13 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from rich.cells import cell_len, set_cell_size
 
 from aicfit.models.families.polynomials import Degrees
+from aicfit.models.findings import Point
 from aicfit.models.model import Model, one_group
-from aicfit.models.plot_data import BAND_LEVEL, PLOTTED_GROUPS, PlotData, confidence_band, plot_data
+from aicfit.models.plot_data import BAND_LEVEL, PLOTTED_GROUPS, PlotData, band_on, plot_data, weighted_residuals
 from aicfit.numerics.arrays import Floats, Numbers
 from aicfit.report.plots.figure import BLUE, GREY, INK, ORANGE, RED, Plot, set_text, set_title, styled
+
+NAMED_POINTS = 3
 
 
 def fit_figure(model: Model[Degrees]) -> Plot:
@@ -25,11 +30,14 @@ def _single_figure(model: Model[Degrees]) -> Plot:
     _draw_fit(fit, model, data)
     _draw_rivals(fit, data)
     set_title(fit, data.title, bold=True)
+    if data.noise:
+        set_text(figure.supxlabel("", fontsize=10), f"With {data.noise}")
     set_text(fit.yaxis.label, model.subject.y)
     fit.legend(loc="best", frameon=False)
     _draw_criterion(criterion, data)
     residuals.axhline(0, color=BLUE, linewidth=1)
     _draw_points(residuals, data, data.residuals)
+    _draw_marks(residuals, data, data.outliers, "outlier", partial(weighted_residuals, model))
     set_title(residuals, "Residuals")
     residuals.set_ylabel(data.residual_name)
     for axes in (fit, residuals):
@@ -63,30 +71,50 @@ def _groups_figure(model: Model[Degrees]) -> Plot:
 def _draw_fit(axes: Axes, model: Model[Degrees], data: PlotData) -> None:
     grid = _along(data, data.grid)
     _draw_points(axes, data, data.y, label="data")
+    _draw_marks(axes, data, data.outliers, "outlier", lambda x, y: y)
+    _draw_marks(axes, data, data.omitted, "omitted", lambda x, y: y)
     if data.log_x and data.y.min() > 0:
         axes.set_yscale("log")
     # The data set the limits: between distant points a curve of high degree can go anywhere.
     limits = axes.get_ylim() if len(data.y) else None
     axes.plot(grid, data.curves[data.degree], color=BLUE, linewidth=2, zorder=4, label=f"degree {data.degree}")
-    low, high = confidence_band(model, data.grid)
+    band = band_on(model, data.grid)
+    low, high = band.y - band.confidence, band.y + band.confidence
     axes.fill_between(
         grid, low, high, color=BLUE, alpha=0.2, linewidth=0, label=f"its {BAND_LEVEL:.0%} confidence band"
     )
+    if data.noise and np.isfinite(band.prediction).any():
+        edges = np.column_stack([band.y - band.prediction, band.y + band.prediction])
+        axes.plot(grid, edges, ":", color=BLUE, linewidth=1)[0].set_label(f"{BAND_LEVEL:.0%} of new readings")
     axes.set_ylim(limits)
 
 
 def _draw_rivals(axes: Axes, data: PlotData) -> None:
     grid, chosen = _along(data, data.grid), data.curves[data.degree]
     bottom, top = axes.get_ylim()
-    rivals = {degree: curve for degree, curve in data.curves.items() if degree != data.degree}
-    for at, (degree, curve) in enumerate(rivals.items()):
-        axes.plot(grid, curve, color=ORANGE, linewidth=0.8, alpha=0.7, zorder=1, label=None if at else "other degrees")
+    labels = {False: "other degrees", True: "ruled out"}
+    for degree, is_ruled_out in zip(data.degrees.tolist(), data.ruled_out.tolist(), strict=True):
+        if degree == data.degree:
+            continue
+        curve = data.curves[degree]
+        colour, dashes = (GREY, "--") if is_ruled_out else (ORANGE, "-")
+        axes.plot(
+            grid, curve, dashes, color=colour, linewidth=0.8, alpha=0.7, zorder=1, label=labels.pop(is_ruled_out, None)
+        )
         # A rival is named where it is furthest from the chosen curve, if it can be told from it at all.
         apart = np.where((curve > bottom) & (curve < top), abs(curve - chosen) / (top - bottom), 0)
         furthest = 20 + int(apart[20:-20].argmax())
         if apart[furthest] > 0.06:
             at_curve, backing = (grid[furthest], curve[furthest]), {"color": "white", "pad": 1}
-            axes.annotate(str(degree), at_curve, color=RED, ha="center", va="center", bbox=backing, zorder=2)
+            axes.annotate(
+                str(degree),
+                at_curve,
+                color=GREY if is_ruled_out else RED,
+                ha="center",
+                va="center",
+                bbox=backing,
+                zorder=2,
+            )
 
 
 def _draw_points(axes: Axes, data: PlotData, y: Floats, label: str | None = None) -> None:
@@ -99,10 +127,31 @@ def _draw_points(axes: Axes, data: PlotData, y: Floats, label: str | None = None
         axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
 
 
+def _draw_marks(
+    axes: Axes, data: PlotData, points: Sequence[Point], label: str, height: Callable[[Floats, Floats], Floats]
+) -> None:
+    if not points:
+        return
+    x, y = np.array([(point.x, point.y) for point in points]).T
+    marker, colour = ("o", RED) if label == "outlier" else ("x", GREY)
+    axes.plot(
+        _along(data, x), height(x, y), marker, color=colour, markersize=9, fillstyle="none", zorder=5, label=label
+    )
+    for point, at, level in list(zip(points, _along(data, x), height(x, y), strict=True))[:NAMED_POINTS]:
+        name = f"row {point.row}" if point.line is None else f"line {point.line}"
+        axes.annotate(name, (at, level), (0, -16), textcoords="offset points", color=colour, fontsize=8, ha="center")
+
+
 def _draw_criterion(axes: Axes, data: PlotData) -> None:
     axes.axhspan(0, 2, color=BLUE, alpha=0.1, linewidth=0)
     axes.plot(data.degrees, data.deltas, "o-", color=GREY, markerfacecolor=INK, markeredgewidth=0, clip_on=False)
     axes.plot(data.degree, 0, "o", color=BLUE, markersize=10, clip_on=False, zorder=5)
+    if data.ruled_out.any():
+        struck = data.degrees[data.ruled_out]
+        axes.plot(
+            struck, np.full(len(struck), 0.95), "x", color=GREY, transform=axes.get_xaxis_transform(), label="ruled out"
+        )
+        axes.legend(loc="center right", frameon=False)
     largest = float(data.deltas[np.isfinite(data.deltas)].max(initial=0))
     if largest > 30:  # linear where rivals are, logarithmic above
         axes.set_yscale("symlog", linthresh=10, linscale=1.5)

@@ -53,12 +53,21 @@ def _panels(data: PlotData, name: str, x_label: str) -> list[Panel]:
     scored = np.isfinite(data.deltas)
     deltas = Series(data.degrees[scored], np.minimum(data.deltas[scored], LARGEST_DELTA))
     return [
-        Panel(f"{name}: {data.title}", x_label, 20, [_line(grid[seen], curve[seen]), Series(x, data.y)]),
+        Panel(f"{name}: {data.title}", x_label, 20, [_line(grid[seen], curve[seen]), Series(x, data.y), *_marks(data)]),
         Panel(
             f"{data.criterion} above the best (cut off at {LARGEST_DELTA})", "degree", 10, [deltas], deltas.x.tolist()
         ),
         Panel(data.residual_name, x_label, 10, [_line(grid, 0 * grid), Series(x, data.residuals)]),
     ]
+
+
+def _marks(data: PlotData) -> list[Series]:
+    marks = []
+    for points, marker, colour in ((data.outliers, "o", "red"), (data.omitted, "x", "default")):
+        xy = np.array([(point.x, point.y) for point in points]).reshape(-1, 2)
+        x, y = xy[np.isfinite(xy).all(1) & ((xy[:, 0] > 0) | (not data.log_x))].T
+        marks.append(Series(np.log10(x) if data.log_x else x, y, marker, colour))
+    return marks
 
 
 def _line(x: Numbers, y: Numbers) -> Series:

@@ -16,7 +16,7 @@ def checks_report(model: Model[Comparison], dropped: int, checks: Sequence[Check
     keys = ["group", "name", "passed", "message"] if subject.by else ["name", "passed", "message"]
     rows = [check._replace(group=check.group or "") for check in checks]
     table = Table([Column(key, None, [getattr(row, key) for row in rows]) for key in keys])
-    parts = [heading(model, n, dropped, subject.by), BLANK, *map(_line, checks), BLANK, _outcome(checks)]
+    parts = [heading(model, None, dropped), BLANK, *map(_line, checks), BLANK, _outcome(checks)]
 
     def document() -> dict[str, object]:
         return {

@@ -9,6 +9,7 @@ from aicfit.models.criteria import CRITERIA
 from aicfit.models.details import Details
 from aicfit.models.model import Model
 from aicfit.report.document import BLANK, Code, Column, Line, Part, Report, Table
+from aicfit.report.views.findings import findings_document
 from aicfit.report.views.heading import heading, notices_document
 from aicfit.report.views.verdict import verdict
 from aicfit.wording import counted
@@ -20,7 +21,7 @@ def comparison_report(
     comparison = model.comparison
     table = _candidates(comparison, group)
     parts = [
-        heading(model, int(comparison.n[group]), int(model.subject.dropped[group])),
+        heading(model, group),
         BLANK,
         table,
         BLANK,
@@ -50,6 +51,8 @@ def comparison_document(
         "criterion": comparison.criterion_of(group),
         "chosen": _chosen_document(comparison, group),
         "candidates": candidates,
+        "noise": comparison.noise.of([group]).document(),
+        **(findings_document(model, group) if comparison.has_one_x else {}),
         **comparison.further_results(group),
     }
     if details:
@@ -93,8 +96,9 @@ def _candidates(comparison: Comparison, group: int) -> Table:
         column("weight", "weight", ".3f"),
         Column("criterion", None, [criterion] * len(candidates)),
         Column("chosen", None, [row == best for row in range(len(candidates))]),
+        Column("ruled_out", None, [candidate.ruled_out or "" for candidate in candidates]),
     ]
-    return Table(columns, marked=best)
+    return Table(columns, marked=best, struck={row for row, it in enumerate(candidates) if it.ruled_out})
 
 
 def _style_of_criteria(candidates: Sequence[Candidate]) -> str:
@@ -114,12 +118,14 @@ def _terms(comparison: Comparison, group: int) -> list[Column]:
 
 
 def _quality(comparison: Comparison, group: int) -> Line:
-    chosen, spread = comparison.chosen(group), comparison.best.spread
+    chosen, noise = comparison.chosen(group), comparison.noise.of([group])
+    spread = noise.spread(comparison.best.rmse[[group]])
     decimals = f"{chosen.r_squared:.12f}"[2:]
     leading_nines = len(decimals) - len(decimals.lstrip("9"))
     r_squared = "undefined" if math.isnan(chosen.r_squared) else f"{chosen.r_squared:.{max(4, leading_nines + 2)}f}"
+    title = spread.title.replace("weighted", "Weighted")
     freedom = f"{counted(chosen.residual_df, 'degree')} of freedom"
-    return Line(f"{spread.title} {spread.value[group]:.5g} on {freedom}, R² {r_squared}")
+    return Line(f"{title} {spread.value[0]:.5g} on {freedom}, {noise.labelled('R²')} {r_squared}")
 
 
 def _details(details: Details, statistic: str) -> list[Part]:

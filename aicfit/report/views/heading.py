@@ -6,18 +6,24 @@ from aicfit.errors import Notice
 from aicfit.models.comparison import Comparison
 from aicfit.models.model import Model
 from aicfit.report.document import Line
+from aicfit.report.views.findings import omitted_words
 from aicfit.wording import counted
 
 
-def heading(model: Model[Comparison], n: int, dropped: int, by: str | None = None) -> Line:
-    comparison, x_origin = model.comparison, model.subject.x_origin
+def heading(model: Model[Comparison], group: int | None, dropped: int | None = None) -> Line:
+    """For one group, or for all. `dropped` overrides the groups' own count."""
+    subject, comparison = model.subject, model.comparison
+    groups = slice(None) if group is None else [group]
+    dropped = int(subject.dropped[groups].sum()) if dropped is None else dropped
+    omitted = [point for at, points in model.findings.omitted.items() if group in (None, at) for point in points]
+    left_out = ", ".join(filter(None, [f"{dropped:,} dropped" if dropped else "", omitted_words(omitted, subject)]))
     facts = [
-        counted(n, "row") + (f" ({dropped:,} dropped)" if dropped else ""),
-        x_origin and f"x in days since {x_origin.removesuffix('T00:00:00')}",
-        comparison.noise.describe(),
+        counted(int(comparison.n[groups].sum()), "row") + (f" ({left_out})" if left_out else ""),
+        subject.x_origin and f"x in days since {subject.x_origin.removesuffix('T00:00:00')}",
+        comparison.noise.of(groups).describe(),
         "" if comparison.intercept else "through the origin",
     ]
-    return Line(", ".join(filter(None, facts)), lead=f"{subject_of(model, by)}:")
+    return Line(", ".join(filter(None, facts)), lead=f"{subject_of(model, subject.by if group is None else None)}:")
 
 
 def subject_of(model: Model[Comparison], by: str | None) -> str:

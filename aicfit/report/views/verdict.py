@@ -2,12 +2,20 @@
 
 import math
 
+import numpy as np
+
 from aicfit.models.comparison import Comparison, Label
-from aicfit.models.criteria import CRITERIA, FEW_ROWS
+from aicfit.models.criteria import CRITERIA, FEW_ROWS, SWINGS, TOO_FEW_ROWS
 from aicfit.models.model import Model
 from aicfit.report.document import Line
+from aicfit.report.views.findings import outlier_lines, textbook_lines
 
 RIVAL_DELTA = 2
+
+_REASONS = {
+    SWINGS: ("its curve swings between the x values", "their curves swing between the x values"),
+    TOO_FEW_ROWS: ("on so few rows, its gain could be chance", "on so few rows, their gain could be chance"),
+}
 
 
 def verdict(model: Model[Comparison], group: int) -> list[Line]:
@@ -16,7 +24,23 @@ def verdict(model: Model[Comparison], group: int) -> list[Line]:
     if (n := comparison.n[group]) < FEW_ROWS:
         standing += f" So few rows ({n}) settle little."
     title = comparison.title(comparison.labels[comparison.scores.best[group]])
-    return [Line(standing, lead=title, style="bold green"), *map(Line, comparison.remarks(group))]
+    return [
+        Line(standing, lead=title, style="bold green"),
+        *map(Line, comparison.remarks(group)),
+        *_ruled_out(comparison, group),
+        *textbook_lines(model, group),
+        *outlier_lines(model, group),
+    ]
+
+
+def _ruled_out(comparison: Comparison, group: int) -> list[Line]:
+    lines = []
+    for reason, (for_one, for_several) in _REASONS.items():
+        labels = [comparison.labels[at] for at in np.flatnonzero(comparison.scores.ruled_out[group] == reason).tolist()]
+        if labels:
+            why = f"is ruled out: {for_one}" if len(labels) == 1 else f"are ruled out: {for_several}"
+            lines.append(Line(f"{comparison.name_rivals(labels).capitalize()} {why}."))
+    return lines
 
 
 def _standing(comparison: Comparison, group: int) -> str:
@@ -30,6 +54,8 @@ def _standing(comparison: Comparison, group: int) -> str:
     if deltas:
         lead = min(deltas.values())
         return f"is best by {criterion}, ahead of the next by {lead:{',.1f' if lead < 1e9 else '.3g'}}."
+    if comparison.scores.ruled_out[group].any():
+        return "is the only one that is not ruled out."
     return f"is the only one that {criterion} scored." if comparison.is_nested else f"is best by {criterion}."
 
 

@@ -1,0 +1,96 @@
+"""The first pass over a dataset, which also makes further ones possible."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from copy import copy
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from aicfit.errors import AicfitError
+from aicfit.fold.batching import drained, gathered
+from aicfit.fold.passes import Held, Passes, Streamed
+from aicfit.fold.reducer import Both, Reducer, State
+from aicfit.fold.run import fold, fold_rows, read_rows
+from aicfit.fold.sample import FEWEST_ROWS, Everything, Sample
+from aicfit.read.dataset import Dataset
+from aicfit.read.rows import Rows
+
+if TYPE_CHECKING:
+    from aicfit.fold.spool import Spool
+
+HELD_ROWS = 1_000_000
+SAMPLED_ROWS = 50_000
+RUN = 16
+
+
+@contextmanager
+def first_pass(dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]]) -> Iterator[tuple[State, Passes]]:
+    """`reducer_for` is told whether the rows will be held."""
+    with ExitStack() as stack:
+        stack.enter_context(dataset.explaining())
+        if dataset.options.scheduler is None:
+            yield _here(dataset, reducer_for, stack)
+        else:
+            yield _on_cluster(dataset, reducer_for(False), stack)
+
+
+def _here(dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], stack: ExitStack) -> tuple[State, Passes]:
+    blocks = read_rows(dataset)
+    first: list[Rows] = []
+    for rows in blocks:
+        first.append(rows)
+        if not _can_be_held(dataset):
+            break
+    else:
+        held = Held.of(drained(first), len(dataset.census.codes))
+        return held.fold(reducer_for(True)), held
+
+    every = gathered(chain((first.pop(0) for _ in range(len(first))), blocks), dataset)
+    again = partial(_fold_again, dataset)
+    if not dataset.can_be_read_again:
+        from aicfit.fold.spool import Spool
+
+        stack.callback((spool := Spool()).close)
+        every = spool.recording(every)
+        again = partial(_fold_spooled, spool)
+    sampler = Sample(SAMPLED_ROWS, RUN)
+    state, draws = fold_rows(every, Both(reducer_for(False), sampler))
+    return state, Streamed(again, Held.of(sampler.rows_of(draws), len(dataset.census.codes)))
+
+
+def _on_cluster(dataset: Dataset, reducer: Reducer[State], stack: ExitStack) -> tuple[State, Passes]:
+    from aicfit.fold.cluster import connected
+
+    dataset.options = dataset.options._replace(scheduler=stack.enter_context(connected(dataset.options.scheduler)))
+    sampler = Sample(SAMPLED_ROWS, RUN)
+    state, draws = fold(dataset, Both(reducer, sampler))
+    rows, count = sampler.rows_of(draws), len(dataset.census.codes)
+    if not _can_be_held(dataset):
+        return state, Streamed(partial(_fold_again, dataset), Held.of(rows, count))
+    if rows.size < dataset.census.used:
+        rows = drained(_fold_again(dataset, Everything()))
+    return state, Held.of(rows, count)
+
+
+def _can_be_held(dataset: Dataset) -> bool:
+    """Very many small groups take little more room as rows than as summaries."""
+    return dataset.census.used <= max(HELD_ROWS, FEWEST_ROWS * len(dataset.census.codes))
+
+
+def _fold_again(dataset: Dataset, reducer: Reducer[State]) -> State:
+    again = copy(dataset)  # the first pass's census stays as it is
+    changed = AicfitError("The data changed while they were being read.", "Fit a copy of them.", dataset.name)
+    try:
+        state = fold(again, reducer)
+    except IndexError:
+        if len(again.census.codes) > len(dataset.census.codes):
+            raise changed from None
+        raise
+    if again.census.used != dataset.census.used:
+        raise changed
+    return state
+
+
+def _fold_spooled(spool: "Spool", reducer: Reducer[State]) -> State:
+    return fold_rows(spool.replay(), reducer)

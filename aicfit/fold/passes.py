@@ -1,0 +1,140 @@
+"""Rows that can be folded again and again: held in memory where they are few, and otherwise read anew."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from functools import reduce
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from aicfit.fold.batch import Batch
+from aicfit.fold.batching import batch_makers
+from aicfit.fold.reducer import Reducer, State
+from aicfit.fold.threads import ordered_map
+from aicfit.numerics.arrays import Integers
+from aicfit.numerics.batches import slices
+from aicfit.read.rows import Rows, join_rows
+from aicfit.read.values.dates import DAY
+
+Result = TypeVar("Result")
+
+THREAD_ROWS = 250_000  # a longer group is folded in parts, on several threads
+
+
+class View(NamedTuple):
+    """A change to the rows as they are read."""
+
+    origin: float | None = None  # dates become days since this
+    codes: Integers | None = None  # each group's new number, or -1 to leave it out
+    omitted: Integers | None = None  # the places of rows to leave out
+
+    def apply(self, batch: Batch) -> Batch:
+        if self.codes is not None:
+            groups = self.codes[batch.groups]
+            batch = batch._replace(groups=groups)
+            batch = batch if (groups >= 0).all() else batch.of(groups >= 0)
+        if self.omitted is not None:
+            batch = batch.without(np.isin(batch.rows.place, self.omitted))
+        if self.origin is not None:
+            batch = batch._replace(rows=batch.rows.with_x((batch.x - self.origin) / DAY))
+        return batch
+
+
+class Passes(ABC):
+    count: int  # of groups
+
+    @property
+    @abstractmethod
+    def sample(self) -> "Held":
+        """All the rows if they are held, and otherwise runs of neighbours from all over each group."""
+
+    @abstractmethod
+    def fold(self, reducer: Reducer[State]) -> State: ...
+
+    @abstractmethod
+    def viewed(self, view: View, count: int) -> Self:
+        """`count` is the number of groups in the view."""
+
+    def in_days(self, origin: float) -> Self:
+        return self.viewed(View(origin=origin), self.count)
+
+    def only(self, groups: Integers, omitting: Integers | None = None) -> Self:
+        """These groups, which are in ascending order, numbered from 0. `omitting` holds the places of rows."""
+        if len(groups) == self.count and omitting is None:
+            return self
+        codes = np.full(self.count, -1)
+        codes[groups] = np.arange(len(groups))
+        return self.viewed(View(codes=codes, omitted=omitting), len(groups))
+
+
+class Held(Passes):
+    """Each group is whole in one batch."""
+
+    def __init__(self, batches: list[Batch], count: int) -> None:
+        self.batches = batches
+        self.count = count
+
+    @classmethod
+    def of(cls, rows: Rows, count: int) -> Self:
+        makers = batch_makers(rows._replace(group=None) if count == 1 else rows)
+        return cls(list(ordered_map(lambda make: make(), makers)), count)
+
+    @property
+    def sample(self) -> Self:
+        return self
+
+    def map(self, function: Callable[[Batch], Result]) -> Iterator[tuple[Integers, Result]]:
+        """Each batch's groups, with what the function makes of it."""
+        batches = [batch for batch in self.batches if len(batch.groups)]
+        return zip([batch.groups for batch in batches], ordered_map(function, batches), strict=True)
+
+    def fold(self, reducer: Reducer[State]) -> State:
+        parts = (batch.columns(part) for batch in self.batches for part in slices(batch.width, THREAD_ROWS))
+        return reduce(reducer.merge, ordered_map(reducer.summarise, parts))
+
+    def viewed(self, view: View, count: int) -> Self:
+        batches = [view.apply(batch) for batch in self.batches]
+        if view.codes is None:
+            return type(self)(batches, count)
+        return self.of(join_rows([batch.flat() for batch in batches]), count)  # what is left fits in fewer batches
+
+    def adding(self, rows: Rows) -> Self:
+        """With those of these rows that it lacks."""
+        both = join_rows([*(batch.flat() for batch in self.batches), rows])
+        return self.of(both.take(np.unique(both.place, return_index=True)[1]), self.count)
+
+
+class Streamed(Passes):
+    def __init__(self, fold: Callable[[Reducer[State]], State], sample: Held, views: tuple[View, ...] = ()) -> None:
+        """`fold` makes a pass over the rows as they are in the sources."""
+        self._fold = fold
+        self._sample = sample
+        self._views = views
+        self.count = sample.count
+
+    @property
+    def sample(self) -> Held:
+        return self._sample
+
+    def fold(self, reducer: Reducer[State]) -> State:
+        return self._fold(_Viewing(reducer, self._views))  # type: ignore[arg-type, return-value]
+
+    def viewed(self, view: View, count: int) -> Self:
+        return type(self)(self._fold, self._sample.viewed(view, count), (*self._views, view))
+
+
+class _Viewing(Reducer[State]):
+    def __init__(self, reducer: Reducer[State], views: tuple[View, ...]) -> None:
+        self.reducer = reducer
+        self.views = views
+
+    def summarise(self, batch: Batch) -> State:
+        for view in self.views:
+            batch = view.apply(batch)
+        return self.reducer.summarise(batch)
+
+    def merge(self, earlier: State, later: State) -> State:
+        return self.reducer.merge(earlier, later)
+
+    def renumber(self, state: State, codes: Integers) -> State:
+        return state  # after the first pass, every worker knows the groups' numbers

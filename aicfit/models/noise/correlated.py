@@ -1,0 +1,115 @@
+"""Noise in which rows Δx apart have the correlation rho^(Δx/step)."""
+
+import numpy as np
+
+from aicfit.fold.batch import Batch
+from aicfit.models.noise.base import Doubt
+from aicfit.models.noise.estimated import Estimated, Residuals, summary_under
+from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.minimum import minimise
+from aicfit.numerics.polynomial import restricted_deviance
+from aicfit.numerics.whitening import Whitening, neighbour_weights
+
+LARGE_RHO = 0.15
+HIGHEST_RHO = 1 - 1e-6
+CLOSEST = 1 - 1e-12  # the highest correlation of any two rows
+EVEN_SHARE, EVEN_WITHIN = 0.75, 0.15  # so many gaps must be so near the median for numbers to count as a series
+SCREENED_GAPS = 2_000
+SEARCH_STEPS = 9
+
+
+class Correlated(Estimated):
+    kind = "correlated"
+    keys = ("rho", "step")
+    residual_name = "residual"
+    needs_order = True
+    least_rows = 20
+    least_gain = 4
+
+    @property
+    def parameters(self) -> Integers:
+        return np.ones(len(self.values), np.intp)
+
+    def root_weights(self, x: Floats, given: Floats | None) -> Floats | None:
+        """A row on its own has the same variance as any other."""
+        return None
+
+    def correlation(self, gaps: Floats) -> Floats:
+        """Zero for a gap of zero: that is padding, or else a repeated x, which is refused elsewhere."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            decay = np.log(self.value("rho")) / self.value("step")
+            return np.where(gaps > 0, np.minimum(np.exp(decay * gaps), CLOSEST), 0)
+
+    def whitening(self, batch: Batch) -> Whitening:
+        carry = self.correlation(np.diff(batch.x, prepend=batch.x[:, :1]))
+        return Whitening(batch.padded(neighbour_weights(carry)), carry)
+
+    def doubt(self, x: Floats, residual_df: Floats) -> Doubt:
+        """rho has variance (1 − rho²)/df. The curve's variance goes as 1/(1 − rho)², and a row's as 1/(1 − rho²)."""
+        rho = self.value("rho")
+        of_rho = np.broadcast_to((1 - rho**2) / residual_df, x.shape)
+        return Doubt(curve=of_rho * (2 / (1 - rho)) ** 2, reading=of_rho * (2 * rho / (1 - rho**2)) ** 2)
+
+    def describe(self) -> str:
+        if len(self.values) > 1:
+            return "correlated noise"
+        rho = self.values[0, 0]
+        return f"noise correlated between neighbours (rho {rho:.{max(2, 1 - int(np.log10(1 - rho)))}f})"
+
+    def document(self) -> dict[str, object]:
+        return super().document() | dict(zip(self.keys, self.values[0].tolist(), strict=True))
+
+    def is_large(self, batch: Batch) -> Flags:
+        return self.values[:, 0] > LARGE_RHO
+
+    def is_valid(self) -> bool:
+        rho, step = self.values.T
+        return bool(((rho >= 0) & (rho < 1) & (step > 0)).all())
+
+    @classmethod
+    def is_suspected(cls, residuals: Residuals) -> Flags:
+        batch = residuals.batch
+        suspected = _is_series(residuals.sorted_x, batch.counts, residuals.dated)
+        if suspected.any():
+            in_place_of_y = batch._replace(rows=batch.rows._replace(y=residuals.values))
+            series = (in_place_of_y if suspected.all() else in_place_of_y.of(suspected)).by_x()
+            values, df = series.zero_padding(series.y), residuals.df[suspected]
+            with np.errstate(invalid="ignore", divide="ignore"):
+                # Each coefficient of the curve takes about 1/df off the residuals' own correlation.
+                rho = np.vecdot(values[:, 1:], values[:, :-1]) / np.vecdot(values, values) + (series.counts - df) / df
+                suspected[suspected] = rho > np.maximum(LARGE_RHO / 2, 1.7 / np.sqrt(df))
+        return suspected
+
+    @classmethod
+    def estimate(cls, batch: Batch, degree: Integers, low: Floats, high: Floats) -> "Correlated":
+        step = _median_gap(np.diff(batch.x), batch.counts - 1)
+
+        def at(stretched_rho: Floats) -> "Correlated":
+            return cls(np.column_stack([np.tanh(stretched_rho), step]))
+
+        def deviance(stretched_rho: Floats) -> Floats:
+            return restricted_deviance(summary_under(at(stretched_rho), batch, int(degree.max())), degree)
+
+        # Beyond this, the correlation outlasts the rows, and the likelihood is flat.
+        highest = np.minimum(np.exp(-step / (high - low)), HIGHEST_RHO)
+        return at(minimise(deviance, np.zeros(len(step)), np.arctanh(highest), SEARCH_STEPS))
+
+
+def _median_gap(gaps: Floats, counts: Integers) -> Floats:
+    """Only the first `counts` of each group's gaps are real."""
+    ordered = np.sort(np.where(np.arange(gaps.shape[1]) < counts[:, None], gaps, np.inf))
+    each = np.arange(len(counts))
+    return (ordered[each, (counts - 1) // 2] + ordered[each, counts // 2]) / 2
+
+
+def _is_series(sorted_x: Floats, counts: Integers, dated: bool) -> Flags:
+    """No x repeats, and they are dates or evenly spaced."""
+    gaps = np.diff(sorted_x)
+    has_no_repeats = (counts >= Correlated.least_rows) & (np.count_nonzero(gaps, axis=1) == counts - 1)
+    if dated or not has_no_repeats.any():
+        return has_no_repeats
+    stride = 1 + gaps.shape[1] // SCREENED_GAPS
+    some, real = gaps[:, ::stride], -(-(counts - 1) // stride)
+    median = _median_gap(some, real)[:, None]
+    near_median = np.count_nonzero(abs(some - median) <= EVEN_WITHIN * median, axis=1)
+    return has_no_repeats & (near_median >= EVEN_SHARE * real)

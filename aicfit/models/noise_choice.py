@@ -1,0 +1,138 @@
+"""Estimates the noise of each group and, under `auto`, decides whether the rows call for more than equal noise."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from aicfit.fold.batch import Batch
+from aicfit.fold.passes import Held
+from aicfit.models.criteria import bic
+from aicfit.models.noise import ESTIMATED, Noise
+from aicfit.models.noise.equal import Equal
+from aicfit.models.noise.estimated import FLEXIBLE_DEGREE, Estimated, Residuals, flexible_degree, summary_under
+from aicfit.models.noise.mixed import mixed
+from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.batches import take
+from aicfit.numerics.curves import curves_of
+from aicfit.numerics.polynomial import Summary, restricted_deviance, within_rounding
+from aicfit.numerics.studentised import Fitted, outlying
+
+FEWEST_ROWS = 6  # to estimate any noise that is asked for
+FREE_DEGREE = 30
+SUSPECT_LEVEL, OUTLIER_LEVEL = 0.05, 0.001  # each is shared among a group's rows
+
+
+class Trial(NamedTuple):
+    values: Floats  # of the noise, for each group
+    advantage: Floats  # in BIC over equal noise; zero or less where the evidence is weak or the effect small
+
+
+def choose_noise(rows: Held, summary: Summary, dated: bool) -> Noise:
+    """`auto`. The summary is that of equal noise."""
+    suspected = np.zeros((rows.count, len(ESTIMATED)), bool)
+    can_tell = _can_be_estimated(summary)
+    if (can_tell & (summary.n >= min(kind.least_rows for kind in ESTIMATED))).any():
+        for groups, found in rows.map(partial(_screen, summary, dated)):
+            suspected[groups] = found & can_tell[groups, None]
+    if not suspected.any():
+        return Equal()
+    parts: list[tuple[Integers, Noise]] = [(np.arange(rows.count), Equal())]
+    to_beat = np.zeros(rows.count)
+    for kind, is_suspected in zip(ESTIMATED, suspected.T, strict=True):
+        groups = np.flatnonzero(is_suspected & (summary.n >= kind.least_rows))
+        trial = _try(kind, rows, groups, must_win=True)
+        wins = trial.advantage > to_beat[groups]
+        to_beat[groups[wins]] = trial.advantage[wins]
+        parts.append((groups[wins], kind(trial.values[wins])))
+    return mixed(parts, rows.count)
+
+
+def estimate_noise(kind: type[Estimated], rows: Held, summary: Summary) -> Noise:
+    """Of the kind that is asked for. It stays equal in a group that has too few rows, or no noise."""
+    groups = np.flatnonzero(_can_be_estimated(summary))
+    trial = _try(kind, rows, groups, must_win=False)
+    found = trial.advantage > 0
+    return mixed([(np.arange(rows.count), Equal()), (groups[found], kind(trial.values[found]))], rows.count)
+
+
+def _can_be_estimated(summary: Summary) -> Flags:
+    is_exact = within_rounding(summary, summary.rss)[np.arange(len(summary.n)), flexible_degree(summary)]
+    return (summary.n >= FEWEST_ROWS) & (summary.distinct > 1) & ~is_exact
+
+
+def _screen(summary: Summary, dated: bool, batch: Batch) -> Flags:
+    """(group, kind of noise)"""
+    own = take(summary, batch.groups)
+    degree = flexible_degree(own)
+    values = batch.zero_padding(batch.y - curves_of(own, degree).at(batch.x))
+    residuals = Residuals(batch, values, np.maximum(batch.counts - degree - 1, 1), batch.sorted_x(), dated)
+    return np.column_stack([kind.is_suspected(residuals) for kind in ESTIMATED])
+
+
+def _try(kind: type[Estimated], rows: Held, groups: Integers, must_win: bool) -> Trial:
+    trial = _no_trial(kind, len(groups))
+    if len(groups):
+        for some, found in rows.only(groups).map(partial(_try_batch, kind, must_win)):
+            trial.values[some], trial.advantage[some] = found
+    return trial
+
+
+def _no_trial(kind: type[Estimated], count: int) -> Trial:
+    return Trial(np.zeros((count, len(kind.keys))), np.zeros(count))
+
+
+def _try_batch(kind: type[Estimated], must_win: bool, batch: Batch) -> Trial:
+    """A wild row is no evidence, so the noise is judged without any. Those that it then explains are let back in."""
+    batch = batch.by_x() if kind.needs_order else batch
+    low, high = batch.x.min(1), batch.x.max(1)
+    wild = _wild_rows(Equal(), batch, SUSPECT_LEVEL)
+    tame = batch.without(wild)
+    equal = _flexible_summary(Equal(), tame)
+    trial = _no_trial(kind, len(batch.groups))
+    if not len(at := np.flatnonzero(_can_be_estimated(equal))):
+        return trial
+    tame, equal = tame.of(at), take(equal, at)
+    noise = kind.estimate(tame, flexible_degree(equal), low[at], high[at])
+    trial.values[at] = noise.values
+    trial.advantage[at] = _advantage(noise, tame, equal) if must_win else 1
+
+    biased = np.flatnonzero((trial.advantage > 0) & (1000 * wild.sum(1) > batch.counts))
+    if len(biased):
+        some = batch.of(biased)
+        some = some.without(wild[biased] & _wild_rows(kind(trial.values[biased]), some, OUTLIER_LEVEL))
+        degree = flexible_degree(_flexible_summary(Equal(), some))
+        trial.values[biased] = kind.estimate(some, degree, low[biased], high[biased]).values
+    return trial
+
+
+def _flexible_summary(noise: Noise, batch: Batch) -> Summary:
+    return summary_under(noise, batch, min(batch.width // 3, FLEXIBLE_DEGREE))
+
+
+def _wild_rows(noise: Noise, batch: Batch, level: float) -> Flags:
+    summary = _flexible_summary(noise, batch)
+    degree = flexible_degree(summary)
+    fit = Fitted(
+        curves_of(summary, degree), summary.rss[np.arange(len(degree)), degree], summary.n - degree - 1, summary.n
+    )
+    return outlying(batch.x, batch.y, noise.whitening(batch), fit, level)[0]
+
+
+def _advantage(noise: Estimated, batch: Batch, equal: Summary) -> Floats:
+    """It must also win with the degree left free, which is what tells noise from a peak or a wave."""
+    degree = flexible_degree(equal)
+    gain = restricted_deviance(equal, degree) - restricted_deviance(_flexible_summary(noise, batch), degree)
+    advantage = np.zeros(len(degree))
+    if len(at := np.flatnonzero((gain >= noise.least_gain) & noise.is_large(batch))):
+        advantage[at] = _lowest_bic(Equal(), batch.of(at)) - _lowest_bic(noise.of(at), batch.of(at))
+    return advantage
+
+
+@np.errstate(divide="ignore")
+def _lowest_bic(noise: Noise, batch: Batch) -> Floats:
+    summary = summary_under(noise, batch, min(batch.width // 3, FREE_DEGREE))
+    degrees, n = np.arange(summary.nodes.shape[1]), summary.n[:, None]
+    k = degrees + np.reshape(noise.parameters, (-1, 1))
+    values = bic(noise.log_likelihood(summary.rss, n, summary.log_weight[:, None]), k, n)
+    return np.where(degrees <= flexible_degree(summary, FREE_DEGREE)[:, None], values, np.inf).min(1)

@@ -1,0 +1,129 @@
+"""Externally studentised residuals: how far each row lies from the fit to all the others, in standard deviations."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.batches import slices, take
+from aicfit.numerics.curves import CACHED_POINTS, Curves
+from aicfit.numerics.distributions import is_significant
+from aicfit.numerics.whitening import Whitening
+
+FULL_LEVERAGE = 1 - 1e-9  # such a row alone decides the curve there, so nothing can contradict it
+EXACT_SHARE = 1e-12  # of the RSS: if the other rows leave less, they fit exactly
+LEAST_DF, LEAST_DF_IF_EXACT = 2, 5  # a few rounded values often lie on a curve by chance
+MOST_TAKEN_OUT = 20
+
+
+class Fitted(NamedTuple):
+    """A least-squares polynomial for each entry of a batch."""
+
+    curves: Curves
+    rss: Floats
+    residual_df: Integers
+    n: Integers
+
+
+class _Pulls(NamedTuple):
+    """What decides the gain from giving a row a parameter of its own."""
+
+    pull: Floats  # its residual, times the noise's precision
+    precision: Floats | float
+    explained: Floats  # (batch, polynomial, row): its squares add up to the part of the precision that the curve takes
+
+    @property
+    def gain(self) -> Floats:
+        """By how much the RSS falls."""
+        taken = np.einsum("bjp,bjp->bp", self.explained, self.explained)
+        return np.where(taken < FULL_LEVERAGE * self.precision, self.pull**2 / (self.precision - taken), 0)
+
+
+@np.errstate(divide="ignore", invalid="ignore", over="ignore")
+def outlying(x: Floats, y: Floats, whitening: Whitening, fit: Fitted, level: float) -> tuple[Flags, Floats]:
+    """Which rows have p below level/n, and the studentised residual of each of those, in order.
+
+    A row that looks wrong only because a worse one has dragged the curve is not among them.
+    """
+    gains = _all_gains(x, y, whitening, fit.curves)
+    limit = level / np.maximum(fit.n, 1)
+    # p cannot be so small unless the row holds this share of the RSS, by Wallace's bound on Student's t.
+    least_share = -np.expm1(1.3 * np.log(limit) / np.maximum(fit.residual_df - 1, 1))
+    least_gain = np.where((fit.residual_df > LEAST_DF) & (fit.rss > 0), least_share * fit.rss, np.inf)
+    found = gains > least_gain[:, None]
+    if not found.any():
+        return found, np.zeros(0)
+    if whitening.carry is not None:  # a wild row also makes its neighbours look wrong
+        found[:, 1:] &= gains[:, 1:] >= gains[:, :-1]
+        found[:, :-1] &= gains[:, :-1] >= gains[:, 1:]
+    entry = found.nonzero()[0]
+    found[found] = _is_significant(gains[found], fit.rss[entry], fit.residual_df[entry] - 1, limit[entry])
+    for at in np.flatnonzero(np.count_nonzero(found, axis=1) > 1).tolist():
+        rows = np.flatnonzero(found[at])
+        pulls = _pulls_of_rows(x[at], y[at], whitening.of(at), take(fit.curves, [at]), rows)
+        found[at, rows] = _stand_on_their_own(pulls, fit.rss[at], fit.residual_df[at], limit[at])
+    entry = found.nonzero()[0]
+    return found, np.sqrt(_statistic(gains[found], fit.rss[entry], fit.residual_df[entry] - 1))
+
+
+def _statistic(gain: Floats, rss: Floats, df: Integers) -> Floats:
+    return gain / (np.maximum(rss - gain, EXACT_SHARE * rss) / df)
+
+
+def _is_significant(gain: Floats, rss: Floats, df: Integers, limit: Floats) -> Flags:
+    could_be_chance = (rss - gain <= EXACT_SHARE * rss) & (df < LEAST_DF_IF_EXACT)
+    return is_significant(_statistic(gain, rss, df), 1, df, limit) & ~could_be_chance
+
+
+def _pulls(x: Floats, y: Floats, whitening: Whitening, curves: Curves) -> _Pulls:
+    return _Pulls(
+        pull=whitening.times_precision((y - curves.at(x))[:, None])[:, 0],
+        precision=whitening.precision_diagonal(),
+        explained=whitening.times_precision(curves.orthonormal_at(x)),
+    )
+
+
+def _all_gains(x: Floats, y: Floats, whitening: Whitening, curves: Curves) -> Floats:
+    gains = np.empty(x.shape)
+    for part in slices(x.shape[1], CACHED_POINTS):
+        start = max(part.start - 1, 0)
+        with_neighbours = slice(start, part.stop + 1)
+        pulls = _pulls(x[:, with_neighbours], y[:, with_neighbours], whitening.columns(with_neighbours), curves)
+        gains[:, part] = pulls.gain[:, part.start - start : part.stop - start]
+    return gains
+
+
+def _pulls_of_rows(x: Floats, y: Floats, whitening: Whitening, curves: Curves, rows: Integers) -> _Pulls:
+    """Of some rows of one entry."""
+    with_neighbours = np.unique(np.clip(rows[:, None] + [-1, 0, 1], 0, len(x) - 1))
+    pulls = _pulls(x[None, with_neighbours], y[None, with_neighbours], whitening.columns(with_neighbours), curves)
+    own = np.searchsorted(with_neighbours, rows)
+    precision = np.broadcast_to(pulls.precision, pulls.pull.shape)
+    return _Pulls(pulls.pull[:, own], precision[:, own], pulls.explained[..., own])
+
+
+def _stand_on_their_own(pulls: _Pulls, rss: float, residual_df: int, limit: float) -> Flags:
+    """Takes the worst rows out one by one, and tests each against the fit without those before it."""
+    count = pulls.pull.shape[1]
+    gains, rss_before, is_out = np.zeros(count), np.zeros(count), np.zeros(count, bool)
+    floor = EXACT_SHARE * rss
+    for _ in range(min(count, MOST_TAKEN_OUT)):
+        gains[~is_out], rss_before[~is_out] = pulls.gain[0, ~is_out], rss
+        worst = int(np.where(is_out, -1, gains).argmax())
+        if gains[worst] <= floor:
+            break
+        is_out[worst] = True
+        rss = max(rss - gains[worst], floor)
+        pulls = _taking_out(pulls, worst)
+    df = np.full(count, residual_df - 1)
+    return (gains > floor) & _is_significant(gains, rss_before, df, np.full(count, limit))
+
+
+def _taking_out(pulls: _Pulls, row: int) -> _Pulls:
+    explained, own = pulls.explained[0], pulls.explained[0, :, row]
+    root_left = np.sqrt(np.broadcast_to(pulls.precision, pulls.pull.shape)[0, row] - own @ own)
+    shared = own @ explained / root_left
+    # The curve now takes more of the other rows' precision, as if it had one more polynomial.
+    return _Pulls(
+        pulls.pull + shared * pulls.pull[0, row] / root_left, pulls.precision, np.vstack([explained, shared])[None]
+    )

@@ -1,0 +1,79 @@
+"""Outliers, omitted rows and the textbook's choice, in words and as JSON."""
+
+from collections.abc import Sequence
+
+from aicfit.models.comparison import Comparison
+from aicfit.models.findings import Point
+from aicfit.models.model import Model, Subject
+from aicfit.read.values.dates import DAY, iso
+from aicfit.report.document import Line
+from aicfit.wording import counted, listed, names_flags, option, options
+
+NAMED_ROWS = 3
+WARNING = "bold yellow"
+
+
+def textbook_lines(model: Model[Comparison], group: int) -> list[Line]:
+    if (degree := model.findings.textbook_choice(group)) is None:
+        return []
+    return [Line(f"The textbook rule ({option('textbook', True)}) would choose degree {degree}.")]
+
+
+def outlier_lines(model: Model[Comparison], group: int) -> list[Line]:
+    subject, findings = model.subject, model.findings
+    if not (outliers := findings.outliers.get(group, ())):
+        return []
+    is_one = len(outliers) == 1
+    worst = "; ".join(_describe(point, subject) for point in outliers[:NAMED_ROWS])
+    text = f"{'the worst are ' if len(outliers) > NAMED_ROWS else ''}{worst}."
+    without = findings.degree_without_outliers.get(group)
+    if without not in (None, model.comparison.chosen(group).degree):
+        text += f" Without {'it' if is_one else 'them'}, degree {without} wins."
+    if len(outliers) <= NAMED_ROWS:
+        text += f" To leave {'it' if is_one else 'them'} out, give {_omitting(outliers, subject)}."
+    lead = "Outlier, kept:" if is_one else f"{len(outliers):,} outliers, kept:"
+    return [Line(text, lead=lead, style=WARNING)]
+
+
+def omitted_words(points: Sequence[Point], subject: Subject) -> str:
+    if len(points) > NAMED_ROWS:
+        return f"{counted(len(points), 'row')} omitted"
+    return f"{listed([_place(point, subject) for point in points])} omitted" if points else ""
+
+
+def findings_document(model: Model[Comparison], group: int) -> dict[str, object]:
+    findings = model.findings
+    document: dict[str, object] = {
+        "textbook_degree": findings.textbook_choice(group),
+        "outliers": [_point_document(point) for point in findings.outliers.get(group, ())],
+        "degree_without_outliers": findings.degree_without_outliers.get(group),
+    }
+    if omitted := findings.omitted.get(group):
+        document["omitted"] = [_point_document(point) for point in omitted]
+    return document
+
+
+def _point_document(point: Point) -> dict[str, object]:
+    return {key: value for key, value in point._asdict().items() if value is not None or key == "file"}
+
+
+def _describe(point: Point, subject: Subject) -> str:
+    x = f"{point.x:.10g}" if subject.origin is None else iso(subject.origin + point.x * DAY).removesuffix("T00:00:00")
+    sigmas = point.sigmas or 0
+    distance = "far" if abs(sigmas) > 1e4 else f"{abs(sigmas):,.{1 if abs(sigmas) < 10 else 0}f}σ"
+    return f"{_place(point, subject)} ({x}, {point.y:.10g}) is {distance} {'high' if sigmas > 0 else 'low'}"
+
+
+def _place(point: Point, subject: Subject) -> str:
+    place = f"row {point.row}" if point.line is None else f"line {point.line}"
+    return f"{place} of {point.file}" if subject.has_several_files else place
+
+
+def _omitting(points: Sequence[Point], subject: Subject) -> str:
+    numbers = [point.line or point.row for point in points]
+    lines = (
+        [f"{it.file}:{number}" for it, number in zip(points, numbers, strict=True)]
+        if subject.has_several_files
+        else numbers
+    )
+    return options(*(("omit_line", line) for line in lines)) if names_flags() else option("omit_line", lines)
