@@ -31,6 +31,8 @@ def main() -> NoReturn:
         os.environ.setdefault(variable, "1")
     os.environ.pop("MPLBACKEND", None)  # a notebook names its own, which is not installed here, and files need none
     gc.set_threshold(200_000)  # imports make many objects and no garbage
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # arrays are short-lived, and a huge page can stall
+    bytes(30 << 20)  # once glibc has freed a large block it keeps smaller ones for reuse, which spares page faults
     terminal.prepare_streams()
     os._exit(run(sys.argv[1:]))  # everything is flushed, and tearing down numpy and Arrow takes a tenth of a small run
 

@@ -68,15 +68,18 @@ class Batch(NamedTuple):
     def sorted_x(self) -> Floats:
         """Each group's x in ascending order, padded with the highest."""
         if self.real is None:
-            return np.sort(self.x)
+            return self.x if self._is_in_order() else np.sort(self.x)
         return np.sort(np.where(self.real, self.x, self.x.max(1, keepdims=True)))
 
     def by_x(self) -> "Batch":
         """With each group's rows in ascending order of x."""
-        if (self.x[:, 1:] >= self.x[:, :-1]).all():
+        if self._is_in_order():
             return self
         keys = self.x if self.real is None else np.where(self.real, self.x, np.inf)
         return self._reordered(np.argsort(keys), self.counts)
+
+    def _is_in_order(self) -> bool:
+        return bool((self.x[:, 1:] >= self.x[:, :-1]).all())
 
     def _reordered(self, order: Integers, counts: Integers) -> "Batch":
         """Only the first `counts` of each group's positions in this order are real."""

@@ -11,7 +11,7 @@ from aicfit.read.rows import Rows, join_rows
 
 ALL_GROUPS_ROWS = 1_000_000
 FEWEST_ROWS = 256  # of a group, however many groups there are
-UNTHINNED_ROWS = 100_000
+UNTHINNED_ROWS = 20_000
 
 
 class Draw(NamedTuple):
@@ -29,11 +29,14 @@ class Sample(Reducer[list[Draw]]):
         """
         self.quota = rows
         self.run = run
+        self._met = np.zeros(0, np.intp)  # rows of each group so far. It only spares copying what would be thinned
 
     def summarise(self, batch: Batch) -> list[Draw]:
         counts = batch.counts
         rank = _rank(batch.rows.place[:, :: self.run])
-        keep = (rank * counts[:, None] < self.quota).repeat(self.run, 1)[:, : batch.width]
+        met = self._met
+        least = counts + met[batch.groups] if batch.groups.max(initial=0) < len(met) else counts
+        keep = (rank * least[:, None] < self.quota).repeat(self.run, 1)[:, : batch.width]
         if not keep.all():
             for values in (batch.x, batch.y):
                 np.put_along_axis(keep, np.stack([values.argmin(1), values.argmax(1)], 1), True, axis=1)
@@ -44,7 +47,11 @@ class Sample(Reducer[list[Draw]]):
         draws = earlier + later
         sizes = [draw.rows.size for draw in draws]
         has_doubled = sum(sizes) > 2 * sizes[0] + UNTHINNED_ROWS
-        return [self._thinned(draws)] if has_doubled else draws
+        if not has_doubled:
+            return draws
+        draw = self._thinned(draws)
+        self._met = np.bincount(draw.groups, draw.counts).astype(np.intp)
+        return [draw]
 
     def renumber(self, state: list[Draw], codes: Integers) -> list[Draw]:
         draw = self._thinned(state)
@@ -89,6 +96,9 @@ def _extremes(rows: Rows, groups: int) -> Flags:
     """The first row at each end of each group's range of x and of y."""
     extreme = np.zeros(rows.size, bool)
     for values in (rows.x, -rows.x, rows.y, -rows.y):
+        if groups == 1:
+            extreme[values.argmin()] = True
+            continue
         lowest = np.full(groups, np.inf)
         np.minimum.at(lowest, rows.groups, values)
         at_end = np.flatnonzero(values == lowest[rows.groups])

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
+import numpy as np
+
 from aicfit.errors import AicfitError
 from aicfit.read.rows import Rows
 
@@ -24,7 +26,7 @@ class Spool:
             if not self._fault:
                 try:
                     self._file = self._file or tempfile.TemporaryFile(prefix="aicfit-")  # noqa: SIM115
-                    pickle.dump(rows, self._file, protocol=5)
+                    pickle.dump(_packed(rows), self._file, protocol=5)
                     self._file.flush()
                     self._blocks += 1
                 except OSError as error:
@@ -37,9 +39,20 @@ class Spool:
             message = f"These piped rows must be read twice, and a temporary copy could not be kept ({self._fault})."
             raise AicfitError(message, "Give a file, or set TMPDIR to a folder with more room.")
         self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._blocks))
+        return (_unpacked(pickle.load(self._file)) for _ in range(self._blocks))
 
     def close(self) -> None:
         if self._file:
             with suppress(OSError):  # it would try once more to write what did not fit
                 self._file.close()
+
+
+def _packed(rows: Rows) -> Rows:
+    """Rows on consecutive lines need only the first one's place."""
+    place = rows.place
+    are_consecutive = len(place) and place[-1] - place[0] == len(place) - 1
+    return rows._replace(place=place[:1]) if are_consecutive else rows
+
+
+def _unpacked(rows: Rows) -> Rows:
+    return rows if len(rows.place) == rows.size else rows._replace(place=rows.place[0] + np.arange(rows.size))

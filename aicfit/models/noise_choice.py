@@ -16,7 +16,7 @@ from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import take
 from aicfit.numerics.curves import curves_of
 from aicfit.numerics.polynomial import Summary, restricted_deviance, within_rounding
-from aicfit.numerics.studentised import Fitted, outlying
+from aicfit.numerics.studentised import least_squares, outlying
 
 FEWEST_ROWS = 6  # to estimate any noise that is asked for
 FREE_DEGREE = 30
@@ -112,10 +112,7 @@ def _flexible_summary(noise: Noise, batch: Batch) -> Summary:
 
 def _wild_rows(noise: Noise, batch: Batch, level: float) -> Flags:
     summary = _flexible_summary(noise, batch)
-    degree = flexible_degree(summary)
-    fit = Fitted(
-        curves_of(summary, degree), summary.rss[np.arange(len(degree)), degree], summary.n - degree - 1, summary.n
-    )
+    fit = least_squares(summary, flexible_degree(summary))
     return outlying(batch.x, batch.y, noise.whitening(batch), fit, level)[0]
 
 

@@ -8,14 +8,13 @@ import numpy as np
 from aicfit.fold.batch import Batch
 from aicfit.fold.passes import Held
 from aicfit.models.families.polynomials import Degrees
-from aicfit.models.noise import Noise
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.numerics.batches import take
-from aicfit.numerics.curves import curves_of
-from aicfit.numerics.studentised import Fitted, outlying
+from aicfit.numerics.studentised import Fitted, least_squares, outlying
 from aicfit.read.rows import Rows, join_rows
 
 LEVEL = 0.001  # shared among a group's rows
+LOW_DEGREE = 4
 
 
 class Outliers(NamedTuple):
@@ -31,12 +30,18 @@ def find_outliers(comparison: Degrees, rows: Held) -> Outliers | None:
 
 
 def _in_batch(comparison: Degrees, batch: Batch) -> list[Outliers]:
-    parts = comparison.noise.of(batch.groups).parts(len(batch.groups))
-    found = (_under(noise, comparison, batch if len(parts) == 1 else batch.of(entries)) for entries, noise in parts)
+    """Groups of one kind of noise are taken together. So are those of low degree, which are far less work."""
+    is_low = comparison.scores.best[batch.groups] <= LOW_DEGREE
+    found = []
+    for of_kind, _ in comparison.noise.of(batch.groups).parts(len(batch.groups)):
+        for alike in (of_kind[is_low[of_kind]], of_kind[~is_low[of_kind]]):
+            if len(alike):
+                found.append(_among_alike(comparison, batch if len(alike) == len(is_low) else batch.of(alike)))
     return [outliers for outliers in found if outliers]
 
 
-def _under(noise: Noise, comparison: Degrees, batch: Batch) -> Outliers | None:
+def _among_alike(comparison: Degrees, batch: Batch) -> Outliers | None:
+    noise = comparison.noise.of(batch.groups)
     batch = batch.by_x() if noise.needs_order else batch
     fit = _least_squares(comparison, batch.groups)
     flagged, sigmas = outlying(batch.x, batch.y, noise.whitening(batch), fit, LEVEL)
@@ -53,9 +58,5 @@ def _least_squares(comparison: Degrees, groups: Integers) -> Fitted:
     summary = take(comparison.summaries.constrained, groups)
     degree, fitted = comparison.scores.best[groups], comparison.fitted[groups]
     has_noise = fitted & ~comparison.within_rounding[groups, degree]
-    return Fitted(
-        curves=curves_of(summary, np.where(fitted, degree, -1)),
-        rss=np.where(has_noise, summary.rss[np.arange(len(groups)), degree], 0),
-        residual_df=summary.n - degree - comparison.intercept,
-        n=summary.n,
-    )
+    fit = least_squares(summary, np.where(fitted, degree, -1), comparison.intercept)
+    return fit._replace(rss=np.where(has_noise, fit.rss, 0))

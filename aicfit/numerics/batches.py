@@ -9,7 +9,8 @@ from aicfit.numerics.arrays import Flags, Index, Integers, Numbers
 
 Batched = TypeVar("Batched", bound=tuple[Numbers, ...])
 
-BATCH_ROWS = 32_768
+BATCH_ROWS = 65_536
+_POSITION_BITS = 40
 
 
 def take(record: Batched, index: Index) -> Batched:
@@ -45,7 +46,7 @@ class Packing(NamedTuple):
 def pack_groups(codes: Integers) -> Iterator[Packing]:
     """`codes` gives each row's group. Rows keep their order within a group."""
     counts = np.bincount(codes)
-    order = order_by_group(codes, len(counts))
+    order = _order_by_group(codes)
     starts = counts.cumsum() - counts
     by_size = np.argsort(counts, kind="stable")
     sizes = counts[by_size]
@@ -62,9 +63,10 @@ def pack_groups(codes: Integers) -> Iterator[Packing]:
         first += len(groups)
 
 
-def order_by_group(codes: Integers, groups: int) -> Integers:
-    """A stable sort, in 16-bit halves because numpy sorts those in linear time."""
-    order = np.argsort(codes.astype(np.uint16), kind="stable")
-    if groups > 1 << 16:
-        order = order[np.argsort((codes[order] >> 16).astype(np.uint16), kind="stable")]
-    return order
+def _order_by_group(codes: Integers) -> Integers:
+    """A stable sort. numpy sorts values several times faster than it ranks them, so each carries its own position."""
+    keys = codes << _POSITION_BITS
+    keys |= np.arange(len(codes))
+    keys.sort()
+    keys &= (1 << _POSITION_BITS) - 1
+    return keys

@@ -6,7 +6,7 @@ import numpy as np
 
 from aicfit.numerics.arrays import Flags, Floats, Numbers
 
-_FRACTION_TERMS = 30
+_FRACTION_TERMS = 20
 _log_gamma = np.vectorize(math.lgamma, [float])
 
 
@@ -35,6 +35,8 @@ def is_significant(statistic: Floats, added: Numbers | int, residual_df: Numbers
 
     p is the incomplete beta function, whose continued fraction converges quickly in the tail.
     """
+    if not len(statistic):
+        return np.zeros(0, bool)
     a, b = residual_df / 2, np.broadcast_to(added, residual_df.shape) / 2
     x = residual_df / (residual_df + added * statistic)
     in_tail = x < (a + 1) / (a + b + 2)

@@ -20,12 +20,12 @@ def _invert(upper: Floats) -> Floats:
     """numpy takes small matrices one by one, so a large batch is several times quicker by back substitution."""
     if upper.ndim != 3 or len(upper) < MANY_MATRICES:
         return np.linalg.inv(upper)
-    entries = np.ascontiguousarray(upper.transpose(1, 2, 0))
-    inverse = np.zeros(entries.shape)
-    for i in reversed(range(len(entries))):
-        inverse[i, i] = 1 / entries[i, i]
-        inverse[i, i + 1 :] = np.einsum("kb,kjb->jb", entries[i, i + 1 :], inverse[i + 1 :, i + 1 :]) * -inverse[i, i]
-    return np.ascontiguousarray(inverse.transpose(2, 0, 1))
+    inverse = np.zeros(upper.shape)
+    pivots = 1 / upper.diagonal(0, 1, 2)
+    for i in reversed(range(upper.shape[1])):
+        inverse[:, i, i] = pivots[:, i]
+        inverse[:, i, i + 1 :] = (upper[:, i, None, i + 1 :] @ inverse[:, i + 1 :, i + 1 :])[:, 0] * -pivots[:, i, None]
+    return inverse
 
 
 def triangle(rows: Floats) -> Floats:

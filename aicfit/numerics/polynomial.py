@@ -13,7 +13,7 @@ from aicfit.numerics.linear import counts_and_log_weight, invert_upper, nested_r
 from aicfit.numerics.newton import evaluate_basis, fit_basis
 from aicfit.numerics.whitening import Whitening
 
-SLICE_ROWS = 75_000  # keeps the basis in the processor's cache
+SLICE_ROWS = 50_000  # keeps the basis in the processor's cache
 COARSEST_X = 1e-5  # the most of y's spread that is ever put down to the rounding of x
 
 

@@ -6,14 +6,16 @@ import numpy as np
 
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import slices, take
-from aicfit.numerics.curves import CACHED_POINTS, Curves
+from aicfit.numerics.curves import CACHED_POINTS, Curves, curves_of
 from aicfit.numerics.distributions import is_significant
+from aicfit.numerics.polynomial import Summary
 from aicfit.numerics.whitening import Whitening
 
 FULL_LEVERAGE = 1 - 1e-9  # such a row alone decides the curve there, so nothing can contradict it
 EXACT_SHARE = 1e-12  # of the RSS: if the other rows leave less, they fit exactly
 LEAST_DF, LEAST_DF_IF_EXACT = 2, 5  # a few rounded values often lie on a curve by chance
 MOST_TAKEN_OUT = 20
+LEVERAGE_MARGIN = 0.2
 
 
 class Fitted(NamedTuple):
@@ -23,6 +25,12 @@ class Fitted(NamedTuple):
     rss: Floats
     residual_df: Integers
     n: Integers
+    nodes: Floats  # the summary's, which are more than the curve's
+
+
+def least_squares(summary: Summary, degree: Integers, intercept: bool = True) -> Fitted:
+    rss = summary.rss[np.arange(len(degree)), degree]
+    return Fitted(curves_of(summary, degree), rss, summary.n - degree - intercept, summary.n, summary.nodes)
 
 
 class _Pulls(NamedTuple):
@@ -45,11 +53,12 @@ def outlying(x: Floats, y: Floats, whitening: Whitening, fit: Fitted, level: flo
 
     A row that looks wrong only because a worse one has dragged the curve is not among them.
     """
-    gains = _all_gains(x, y, whitening, fit.curves)
     limit = level / np.maximum(fit.n, 1)
     # p cannot be so small unless the row holds this share of the RSS, by Wallace's bound on Student's t.
-    least_share = -np.expm1(1.3 * np.log(limit) / np.maximum(fit.residual_df - 1, 1))
+    least_z_squared = -2 * np.log(limit) - np.log(-np.pi * np.log(limit)) - 0.5
+    least_share = -np.expm1(-least_z_squared / np.maximum(fit.residual_df - 1, 1))
     least_gain = np.where((fit.residual_df > LEAST_DF) & (fit.rss > 0), least_share * fit.rss, np.inf)
+    gains = _gains_that_matter(x, y, whitening, fit, least_gain)
     found = gains > least_gain[:, None]
     if not found.any():
         return found, np.zeros(0)
@@ -83,6 +92,23 @@ def _pulls(x: Floats, y: Floats, whitening: Whitening, curves: Curves) -> _Pulls
     )
 
 
+def _gains_that_matter(x: Floats, y: Floats, whitening: Whitening, fit: Fitted, least_gain: Floats) -> Floats:
+    """Zero for an entry in which no row comes near, which spares most of the leverages.
+
+    Without weights, the nodes are the rows of most leverage: they are the ends of the range, and the isolated x.
+    """
+    if whitening.root_weight is not None:
+        return _all_gains(x, y, whitening, fit.curves)
+    residuals = fit.curves.at(x)
+    residuals -= y
+    largest = np.maximum(residuals.max(1), -residuals.min(1))
+    leverage = fit.curves.variance_at(fit.nodes).max(1) + LEVERAGE_MARGIN
+    gains = np.zeros(x.shape)
+    if len(near := np.flatnonzero(largest**2 > least_gain * (1 - leverage))):
+        gains[near] = _all_gains(x[near], y[near], whitening, take(fit.curves, near))
+    return gains
+
+
 def _all_gains(x: Floats, y: Floats, whitening: Whitening, curves: Curves) -> Floats:
     gains = np.empty(x.shape)
     for part in slices(x.shape[1], CACHED_POINTS):
@@ -95,7 +121,9 @@ def _all_gains(x: Floats, y: Floats, whitening: Whitening, curves: Curves) -> Fl
 
 def _pulls_of_rows(x: Floats, y: Floats, whitening: Whitening, curves: Curves, rows: Integers) -> _Pulls:
     """Of some rows of one entry."""
-    with_neighbours = np.unique(np.clip(rows[:, None] + [-1, 0, 1], 0, len(x) - 1))
+    is_near = np.zeros(len(x), bool)
+    is_near[np.clip(rows[:, None] + [-1, 0, 1], 0, len(x) - 1)] = True
+    with_neighbours = np.flatnonzero(is_near)
     pulls = _pulls(x[None, with_neighbours], y[None, with_neighbours], whitening.columns(with_neighbours), curves)
     own = np.searchsorted(with_neighbours, rows)
     precision = np.broadcast_to(pulls.precision, pulls.pull.shape)

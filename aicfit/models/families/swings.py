@@ -15,6 +15,7 @@ LOWEST_DEGREE = 3
 SWING = 0.1  # of the range of y
 CONFIRMED_WITHIN = 0.1  # of the swing
 WIDEST_GAPS = 200  # of a group; only these are searched
+LONG = 10_000  # rows
 _SHARES = np.linspace(0, 1, 25)
 
 
@@ -34,10 +35,14 @@ def swinging(comparison: Degrees, batch: Batch) -> Flags:
         return swings
     curves = summaries.all_curves(groups)
     limit = SWING * np.ptp(batch.y, axis=1)
+    summary = summaries.data
+    safe_width = _widest_safe_gap(curves, summary.low[groups], summary.high[groups], limit, judged)
+    if batch.width > LONG and not _may_have_wide_gaps(batch.x, safe_width):
+        return swings
     # A summary's nodes are isolated rows, which a sample may have missed.
-    nodes = summaries.data.nodes[groups]
+    nodes = summary.nodes[groups]
     x = batch.sorted_x() if (batch.counts == comparison.n[groups]).all() else np.sort(np.hstack([batch.x, nodes]))
-    gaps = _wide_gaps(x, _widest_safe_gap(curves, x, limit, judged))
+    gaps = _wide_gaps(x, safe_width)
     for part in slices(len(gaps.entry), 2_000):
         entry = gaps.entry[part]
         values = curves(entry, gaps.left[part, None] + gaps.width[part, None] * _SHARES)
@@ -53,11 +58,13 @@ def _can_be_ruled_out(comparison: Degrees, groups: Integers) -> Flags:
     return is_high & ~np.isnan(scores.rss[groups]) & ~scores.exact[groups]
 
 
-def _widest_safe_gap(curves: Callable[[Index, Floats], Floats], x: Floats, limit: Floats, judged: Flags) -> Floats:
+def _widest_safe_gap(
+    curves: Callable[[Index, Floats], Floats], low: Floats, high: Floats, limit: Floats, judged: Flags
+) -> Floats:
     """A curve strays by at most width²/8 times its second derivative, which its Chebyshev coefficients bound."""
-    half_span = (x[:, -1] - x[:, 0]) / 2
+    half_span = (high - low) / 2
     points, to_coefficients, steepest = _chebyshev(judged.shape[1])
-    values = curves(slice(None), x[:, :1] + half_span[:, None] * (1 + points))
+    values = curves(slice(None), low[:, None] + half_span[:, None] * (1 + points))
     bend = abs(values @ to_coefficients) @ steepest
     sharpest = np.where(judged[:, : bend.shape[1]], bend, 0).max(1)
     with np.errstate(divide="ignore"):
@@ -70,6 +77,12 @@ def _chebyshev(size: int) -> tuple[Floats, Floats, Floats]:
     k = np.arange(size)
     angles = np.pi * (k + 0.5) / size
     return np.cos(angles), np.cos(np.outer(angles, k)) * 2 / size, k**2 * (k**2 - 1) / 3
+
+
+def _may_have_wide_gaps(x: Floats, safe_width: Floats) -> bool:
+    """The gaps between some of the rows are at least as wide as those between all, and far quicker to sort."""
+    some = np.sort(np.column_stack([x[:, :: x.shape[1] // LONG], x.min(1), x.max(1)]))
+    return bool((np.diff(some) > safe_width[:, None]).any())
 
 
 def _wide_gaps(sorted_x: Floats, safe_width: Floats) -> Gaps:

@@ -15,10 +15,10 @@ from aicfit.numerics.whitening import Whitening
 LARGE_RATIO = 3  # of σ between the 5th and the 95th percentile of x
 WIDEST_RATIO = 300  # of σ over the range, unless the power is at most 1. Without a bound, misfit passes for noise
 OFFSET_COST = 2  # in −2 ln(REML): a smaller gain does not pay for an offset where x is positive without one
-ROUNDS, NEWTON_STEPS = 6, 3
+ROUNDS, NEWTON_STEPS = 5, 3
 
 # The share of rows at each end to compare, the least ratio of their variances, and its least standard errors.
-_SCREENS = ((1 / 3, 2.4, 1.5), (1 / 10, 4.0, 2.6))
+_SCREENS = ((1 / 3, 2.6, 1.5), (1 / 10, 5.0, 3.0))
 
 
 class Unequal(Estimated):

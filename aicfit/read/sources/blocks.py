@@ -8,6 +8,7 @@ import numpy as np
 from aicfit.errors import AicfitError
 from aicfit.options import MAX_LINE_BYTES
 from aicfit.read.layout.dialect import Dialect
+from aicfit.wording import option
 
 FOOTER_BYTES = 1 << 20  # the last block is at least this long, so that it holds any footer whole
 FILLER = b",;\t\r\n "  # spreadsheets can end a file with any number of empty rows
@@ -20,6 +21,32 @@ class Block(NamedTuple):
     last: bool
 
 
+class NotText(Exception):
+    """A chunk is not in the file's encoding. Whoever counts the lines says where."""
+
+    def __init__(self, encoding: str, lines_before: int) -> None:
+        super().__init__(encoding, lines_before)
+        self.encoding = encoding
+        self.lines_before = lines_before
+
+    def explained(self, name: str, chunks_line: int) -> AicfitError:
+        hint = (
+            f"Name its encoding, such as {option('encoding', 'cp1252')}. Compressed files, workbooks and Parquet "
+            "must be files named .gz, .bz2, .zst, .xlsx or .parquet."
+        )
+        return AicfitError(
+            f"This is not text in {self.encoding}.", hint, f"{name}, line {chunks_line + self.lines_before}"
+        )
+
+
+def _next_chunk(chunks: Iterator[bytes], name: str, pending: bytes, pending_line: int) -> bytes | None:
+    """It follows the `pending` text, which starts on this line."""
+    try:
+        return next(chunks, None)
+    except NotText as fault:
+        raise fault.explained(name, pending_line + count_lines(pending)) from None
+
+
 def count_lines(data: bytes) -> int:
     """Several times quicker than `bytes.count`, and it lets other threads run. Slices keep it in the cache."""
     codes = np.frombuffer(data, np.uint8)
@@ -28,8 +55,8 @@ def count_lines(data: bytes) -> int:
 
 def first_lines(chunks: Iterator[bytes], name: str) -> bytes:
     """The first chunk, made longer where it does not hold two whole lines."""
-    data = next(chunks, b"")
-    while data.find(b"\n", data.find(b"\n") + 1) < 0 and (more := next(chunks, None)) is not None:
+    data = _next_chunk(chunks, name, b"", 1) or b""
+    while data.find(b"\n", data.find(b"\n") + 1) < 0 and (more := _next_chunk(chunks, name, data, 1)) is not None:
         data += more
         if len(data) - data.rfind(b"\n") > MAX_LINE_BYTES:
             raise _too_long(data[data.rfind(b"\n") + 1 :], f"{name}, line {count_lines(data) + 1}")
@@ -38,7 +65,7 @@ def first_lines(chunks: Iterator[bytes], name: str) -> bytes:
 
 def cut_blocks(start: bytes, chunks: Iterator[bytes], dialect: Dialect, line: int, name: str) -> Iterator[Block]:
     data = start
-    for chunk in chunks:
+    while (chunk := _next_chunk(chunks, name, data, line)) is not None:
         # A short chunk may be the last, so the rows before it wait for it.
         filled = len(chunk) if chunk[-99:].strip(FILLER) else len(chunk.rstrip(FILLER))
         if filled < FOOTER_BYTES and len(data) < MAX_LINE_BYTES:

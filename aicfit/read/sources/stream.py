@@ -12,8 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from aicfit.errors import AicfitError
-from aicfit.read.sources.blocks import count_lines
-from aicfit.wording import option
+from aicfit.read.sources.blocks import NotText
 
 BLOCK_BYTES = 4 << 20
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zstd": "zstd"}
@@ -31,8 +30,8 @@ class TextStream:
     def chunks(self) -> Iterator[bytes]:
         raw = self._raw_chunks()
         first = next(raw, b"")
-        decoded = self._decoded(chain([first], raw), self._encoding or _encoding_of(first))
-        return _with_line_feeds(chain([next(decoded, b"").removeprefix(codecs.BOM_UTF8)], decoded))
+        decoded = _as_utf8(chain([first], raw), self._encoding or _encoding_of(first))
+        yield from _with_line_feeds(chain([next(decoded, b"").removeprefix(codecs.BOM_UTF8)], decoded))
 
     def share_read(self) -> float | None:
         if not self._size:
@@ -49,21 +48,18 @@ class TextStream:
             hint = f"Check that it is a whole {self._compression} file." if self._compression else ""
             raise AicfitError(f"The file cannot be read ({error}).", hint, self._name) from None
 
-    def _decoded(self, chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
-        line = 1
-        try:
-            for text in codecs.iterdecode(chunks, encoding):
-                yield (chunk := text.encode())
-                line += count_lines(chunk)
-        except UnicodeError as error:
-            if isinstance(error, UnicodeDecodeError):
-                line += error.object[: error.start].count(b"\n")
-            hint = (
-                f"Name its encoding, such as {option('encoding', 'cp1252')}. Compressed files, workbooks and Parquet "
-                "must be files named .gz, .bz2, .zst, .xlsx or .parquet."
-            )
-            message = f"This is not text in {codecs.lookup(encoding).name}."
-            raise AicfitError(message, hint, f"{self._name}, line {line}") from None
+
+def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)()
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    try:
+        for chunk in chunks:
+            text = decoder.decode(chunk)
+            yield chunk if is_utf8 else text.encode()
+        decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+        raise NotText(codecs.lookup(encoding).name, lines_before=before.count(b"\n")) from None
 
 
 def _encoding_of(head: bytes) -> str:

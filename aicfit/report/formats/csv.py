@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
 from typing import TextIO, cast
 
@@ -17,20 +16,23 @@ _FORMULA = re.compile(r"\s*+(?:[=@]|[-+](?![\d.,]*+(?:[eE][-+]?\d+)?\s*\Z))")
 def write(report: Report, out: TextIO) -> None:
     for at, columns in enumerate(report.rows.for_machines()):
         if not at:
-            out.write(_lines([_inert([key for key, _ in columns])]))
-        cells = [_inert(cast(list[str], it)) if is_text(it) else number_cells(it, "") for _, it in columns]
-        out.write(_lines(zip(*cells, strict=True)))
+            out.write(",".join(_text_cells([key for key, _ in columns])) + "\n")
+        cells = (_text_cells(cast(list[str], it)) if is_text(it) else number_cells(it, "") for _, it in columns)
+        out.write("\n".join([*map(",".join, zip(*cells, strict=True)), ""]))
 
 
-def _lines(rows: Iterable[Sequence[str]]) -> str:
-    # The writer quotes only the line breaks that its own line end holds, so that has both kinds until it is cut off.
-    lines: list[str] = []
-    csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n").writerows(rows)
-    return "".join([f"{line[:-2]}\n" for line in lines])
-
-
-def _inert(texts: list[str]) -> list[str]:
+def _text_cells(texts: list[str]) -> list[str]:
     """A formula gets a leading apostrophe, and control characters other than tabs and line breaks are spelled out."""
-    if not "".join(texts).isprintable():
+    joined = "".join(texts)
+    if not joined.isprintable():
         texts = [re.sub(r"[^\t\r\n]+", lambda found: printable(found[0]), text) for text in texts]
-    return [f"'{text}" if _FORMULA.match(text) else text for text in texts]
+    if re.search("[-+=@]", joined):
+        texts = [f"'{text}" if _FORMULA.match(text) else text for text in texts]
+    return _quoted(texts) if re.search('[",\r\n]', joined) else texts
+
+
+def _quoted(texts: list[str]) -> list[str]:
+    """By the csv module, a column at a time: numbers need no quotes, and are several times quicker without it."""
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append)).writerows((text, "") for text in texts)
+    return [line.removesuffix(",\r\n") for line in lines]
