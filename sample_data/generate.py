@@ -41,11 +41,37 @@ def sensors(seed: int, drift: float) -> pd.DataFrame:
     return pd.DataFrame({"sensor": sensor, "load": load, "output": output + random.normal(0, 0.02, 160)}).round(4)
 
 
+def saturating() -> pd.DataFrame:
+    """An assay's standards in twofold steps, whose response levels off."""
+    conc = np.repeat(0.05 * 2.0 ** np.arange(1, 9), 2)
+    density = 0.02 + 2.3 * conc**0.9 / (3.9 + conc**0.9) + np.random.default_rng(7).normal(0, 0.01, len(conc))
+    return pd.DataFrame({"conc": conc, "density": density}).round(3)
+
+
+def drift() -> pd.DataFrame:
+    """A straight trend, under noise that keeps 80% of its last value."""
+    shocks, noise = np.random.default_rng(5).normal(0, 0.3, 120), [0.0]
+    for shock in shocks[1:]:
+        noise.append(0.8 * noise[-1] + shock)
+    return pd.DataFrame({"hour": np.arange(120), "level": 20 + 0.02 * np.arange(120) + noise}).round(3)
+
+
+def load_cell() -> pd.DataFrame:
+    """A slightly bent response, read twice at each load. One reading has a typo."""
+    load = np.tile(np.arange(10, 210, 10), 2)
+    output = (0.0101 * load - 1e-6 * load**2 + np.random.default_rng(9).normal(0, 0.0004, 40)).round(4)
+    output[38] += 0.027
+    return pd.DataFrame({"load": load, "output": output}).round(4)
+
+
 def samples() -> dict[str, pd.DataFrame]:
     return {
         "cubic.csv": cubic(),
         "predictors.csv": predictors(),
         "calibration.csv": calibration(),
+        "saturating.csv": saturating(),
+        "drift.csv": drift(),
+        "load_cell.csv": load_cell(),
         "unknowns.csv": unknowns(),
         "sensors.csv": sensors(5, drift=0),
         "sensors_later.csv": sensors(6, drift=0.05),

@@ -7,8 +7,11 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated, NoReturn
 
+import typer
+
 from aicfit import __version__
 from aicfit.cli import terminal
+from aicfit.cli.parameters import Command
 from aicfit.errors import AicfitError
 from aicfit.wording import naming_flags, option, printable
 
@@ -54,26 +57,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _invoke(arguments: Sequence[str]) -> int:
-    import typer
-
-    from aicfit.cli.parameters import Command
-
-    app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
-
-    @app.callback(help=ABOUT, invoke_without_command=True)
-    def top(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
-        if version:
-            print(f"aicfit {__version__}")
-            raise typer.Exit
-
     # Building a command's options takes time, so only the one that is asked for is built.
-    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        command = getattr(import_module(f"aicfit.cli.{name}"), name)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name, cls=Command)(command)
-    root = typer.main.get_command(app)
+    root = typer.main.get_command(_app([name for name in arguments[:1] if name in COMMANDS] or COMMANDS))
     try:
         with root.make_context("aicfit", list(arguments) or ["--help"]) as context:
             return int(root.invoke(context) or 0)
@@ -82,6 +67,24 @@ def _invoke(arguments: Sequence[str]) -> int:
     except typer.TyperException as error:
         path = getattr(getattr(error, "ctx", None), "command_path", "aicfit")
         raise AicfitError(error.format_message(), f"See {path} --help.") from None
+
+
+def _app(commands: Sequence[str]) -> typer.Typer:
+    app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+
+    @app.callback(help=ABOUT, invoke_without_command=True)
+    def top(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+        if version:
+            print(f"aicfit {__version__}")
+            raise typer.Exit
+
+    for name in commands:
+        command = getattr(import_module(f"aicfit.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name, cls=Command)(command)
+    return app
 
 
 def _explained(error: BaseException) -> AicfitError:

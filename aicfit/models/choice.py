@@ -19,6 +19,7 @@ from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.mixed import mixed
 from aicfit.models.noise.robust import Robust
 from aicfit.models.noise_choice import choose_noise, estimate_noise
+from aicfit.numerics.arrays import Flags, Integers
 from aicfit.numerics.batches import put, take
 from aicfit.numerics.polynomial import Summary
 from aicfit.read.rows import RowError, Rows, join_rows
@@ -63,25 +64,33 @@ def choose(family: Polynomials, survey: Survey, dated: bool) -> Choice:
 
 def resurvey(survey: Survey, noise: Noise, must_hold: bool) -> Survey:
     """Under another noise, in place of equal noise. Unless it `must_hold`, a group that is no series stays equal."""
-    rows = survey.rows
+    count, parts = survey.rows.count, noise.parts(survey.rows.count)
     summary = Summary._make(field.copy() for field in survey.summary)
-    suspects, parts, unordered = [survey.suspects], noise.parts(rows.count), []
+    suspects, is_unordered = [survey.suspects], np.zeros(count, bool)
     for groups, own in (part for part in parts if not isinstance(part[1], Equal)):
-        reducer = PolynomialReducer(own, summary.nodes.shape[1] - 1, keeps_suspects=not isinstance(rows, Held))
-        state = rows.only(groups).fold(reducer)
-        whitened, disorders = reducer.finish(state, len(groups))
-        if disorders and must_hold:
-            raise _not_a_series(disorders[0])
-        is_sound = ~np.isin(np.arange(len(groups)), [at for it in disorders for at in it.rows.groups.tolist()])
+        whitened, own_suspects, is_sound = _whiten(survey, groups, own, must_hold)
         put(summary, groups[is_sound], take(whitened, is_sound))
-        unordered += groups[~is_sound].tolist()
-        suspects.append((found := state.suspect_rows()) and found.renumbered(groups))
-    if unordered:
-        noise = mixed([*parts, (np.array(unordered), Equal())], rows.count)
-    kept = [some for some in suspects if some]
-    return Survey(
-        rows, noise, summary, join_rows(kept) if kept else None, _unordered_notices(len(unordered), rows.count)
-    )
+        is_unordered[groups] = ~is_sound
+        suspects.append(own_suspects)
+    if is_unordered.any():
+        noise = mixed([*parts, (np.flatnonzero(is_unordered), Equal())], count)
+    kept = list(filter(None, suspects))
+    return Survey(survey.rows, noise, summary, join_rows(kept) if kept else None, _unordered_notices(is_unordered))
+
+
+def _whiten(survey: Survey, groups: Integers, noise: Noise, must_hold: bool) -> tuple[Summary, Rows | None, Flags]:
+    """These groups' summary under this noise, their suspects, and whether the noise can apply to each."""
+    degree = survey.summary.nodes.shape[1] - 1
+    reducer = PolynomialReducer(noise, degree, is_streamed=not isinstance(survey.rows, Held))
+    state = survey.rows.only(groups).fold(reducer)
+    summary, disorders = reducer.finish(state, len(groups))
+    is_sound = np.ones(len(groups), bool)
+    for disorder in disorders:
+        if must_hold:
+            raise _not_a_series(disorder)
+        is_sound[disorder.rows.groups] = False
+    suspects = state.suspect_rows()
+    return summary, suspects and suspects.renumbered(groups), is_sound
 
 
 def _noise_of(survey: Survey, asked: str, dated: bool) -> Noise:
@@ -114,10 +123,10 @@ def _not_a_series(disorder: Disorder) -> RowError:
     return RowError(f"These rows are too many to sort, and {correlated} needs them in order.", "Sort them by x.", place)
 
 
-def _unordered_notices(unordered: int, groups: int) -> tuple[Notice, ...]:
-    if not unordered:
+def _unordered_notices(is_unordered: Flags) -> tuple[Notice, ...]:
+    if not is_unordered.any():
         return ()
-    where = f" in {counted(unordered, 'group')}" if groups > 1 else ""
+    where = f" in {counted(int(is_unordered.sum()), 'group')}" if len(is_unordered) > 1 else ""
     message = (
         f"The noise looks correlated{where}, but is taken as equal: x repeats, or the rows are too many to sort "
         "and are not in order of x. Sort them, with one row for each x."

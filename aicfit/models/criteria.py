@@ -42,6 +42,11 @@ class Scores(NamedTuple):
         ruled_out = np.where(candidates, reason, self.ruled_out)
         return self._replace(delta=delta, weight=weight, ruled_out=ruled_out, best=best, has_best=has_best)
 
+    def was_in_the_running(self, group: int, reason: int, within: float) -> bool:
+        """Whether a candidate that is ruled out for this reason comes so close to the best, or beats it."""
+        values = (self.aic, self.aicc, self.bic)[self.criterion[group]][group]
+        return bool((values[self.ruled_out[group] == reason] <= values[self.best[group]] + within).any())
+
     def _deciding(self) -> Floats:
         values = self.criterion[:, None].choose((self.aic, self.aicc, self.bic))
         return np.where(self.ruled_out == NOT_RULED_OUT, values, np.nan)

@@ -49,7 +49,7 @@ def surveyed(
     dataset: Dataset, family: Polynomials, noise: Noise, origin: float | None = None
 ) -> Iterator[tuple[Subject, Survey]]:
     """The first pass. Dates become days since the `origin`, which is by default the earliest of them."""
-    with first_pass(dataset, lambda is_held: family.reducer(noise, keeps_suspects=not is_held)) as (state, rows):
+    with first_pass(dataset, lambda is_held: family.reducer(noise, is_streamed=not is_held)) as (state, rows):
         dataset.require_omitted_found()
         summary, suspects = state.summaries.of_all(rows.count), state.suspect_rows()
         _refuse_extreme_scale(summary.effects, dataset.roles.y.column.label)

@@ -14,18 +14,25 @@ from aicfit.models.noise.estimated import FLEXIBLE_DEGREE, Estimated, Residuals,
 from aicfit.models.noise.mixed import mixed
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import take
-from aicfit.numerics.curves import curves_of
+from aicfit.numerics.curves import Curves, curves_of
 from aicfit.numerics.polynomial import Summary, restricted_deviance, within_rounding
 from aicfit.numerics.studentised import least_squares, outlying
 
 FEWEST_ROWS = 6  # to estimate any noise that is asked for
 FREE_DEGREE = 30
+CORRECTED_ROWS = 20  # on fewer, the correction to BIC swamps the data
+TYPICAL_SHARE = 0.3  # of the RMS, which the median residual must reach. Gaussian noise reaches 0.67
 SUSPECT_LEVEL, OUTLIER_LEVEL = 0.05, 0.001  # each is shared among a group's rows
 
 
 class Trial(NamedTuple):
     values: Floats  # of the noise, for each group
     advantage: Floats  # in BIC over equal noise; zero or less where the evidence is weak or the effect small
+
+
+class FreeFit(NamedTuple):
+    bic: Floats
+    curves: Curves
 
 
 def choose_noise(rows: Held, summary: Summary, dated: bool) -> Noise:
@@ -122,14 +129,26 @@ def _advantage(noise: Estimated, batch: Batch, equal: Summary) -> Floats:
     gain = restricted_deviance(equal, degree) - restricted_deviance(_flexible_summary(noise, batch), degree)
     advantage = np.zeros(len(degree))
     if len(at := np.flatnonzero((gain >= noise.least_gain) & noise.is_large(batch))):
-        advantage[at] = _lowest_bic(Equal(), batch.of(at)) - _lowest_bic(noise.of(at), batch.of(at))
+        noise, batch = noise.of(at), batch.of(at)
+        plain, shaped = _best_free_fit(Equal(), batch), _best_free_fit(noise, batch)
+        advantage[at] = np.where(_is_everywhere(noise, batch, shaped.curves), plain.bic - shaped.bic, 0)
     return advantage
 
 
-@np.errstate(divide="ignore")
-def _lowest_bic(noise: Noise, batch: Batch) -> Floats:
-    summary = summary_under(noise, batch, min(batch.width // 3, FREE_DEGREE))
+@np.errstate(divide="ignore", invalid="ignore")
+def _best_free_fit(noise: Noise, batch: Batch) -> FreeFit:
+    """By BIC with a correction like AICc's, without which a degree near n/2 wins by chance."""
+    summary = summary_under(noise, batch, min(batch.width // 2, FREE_DEGREE))
     degrees, n = np.arange(summary.nodes.shape[1]), summary.n[:, None]
-    k = degrees + np.reshape(noise.parameters, (-1, 1))
-    values = bic(noise.log_likelihood(summary.rss, n, summary.log_weight[:, None]), k, n)
-    return np.where(degrees <= flexible_degree(summary, FREE_DEGREE)[:, None], values, np.inf).min(1)
+    k = degrees + 2 + np.reshape(noise.parameters, (-1, 1))
+    corrected_k = np.where(n >= CORRECTED_ROWS, k * n / (n - k - 1), k)
+    values = bic(noise.log_likelihood(summary.rss, n, summary.log_weight[:, None]), corrected_k, n)
+    values = np.where(degrees <= np.minimum(n // 2, summary.distinct[:, None] - 1), values, np.inf)
+    return FreeFit(values.min(1), curves_of(summary, values.argmin(1)))
+
+
+def _is_everywhere(noise: Noise, batch: Batch, curves: Curves) -> Flags:
+    """Noise is in every row. What a narrow peak leaves is in a few, so the typical residual is far below the RMS."""
+    whitened = abs(noise.whitening(batch).apply((batch.y - curves.at(batch.x))[:, None])[:, 0])
+    rms = np.sqrt(np.vecdot(whitened, whitened) / batch.counts)
+    return np.count_nonzero(whitened > TYPICAL_SHARE * rms[:, None], axis=1) >= batch.counts / 2

@@ -8,8 +8,11 @@ import numpy as np
 from aicfit.fold.batch import Batch
 from aicfit.fold.passes import Held
 from aicfit.models.families.polynomials import Degrees
-from aicfit.numerics.arrays import Floats, Integers
+from aicfit.models.noise import Noise
+from aicfit.models.noise.unequal import Unequal
+from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import take
+from aicfit.numerics.distributions import is_significant
 from aicfit.numerics.studentised import Fitted, least_squares, outlying
 from aicfit.read.rows import Rows, join_rows
 
@@ -50,7 +53,16 @@ def _among_alike(comparison: Degrees, batch: Batch) -> Outliers | None:
     entry, position = flagged.nonzero()
     rows = batch.rows_at(entry, position)
     residuals = rows.y - take(fit.curves, entry).at(rows.x[:, None])[:, 0]
-    return Outliers(rows, np.copysign(sigmas, residuals))
+    stays = _beyond_doubt(noise.of(entry), rows.x, sigmas, fit.residual_df[entry] - 1, fit.n[entry])
+    return Outliers(rows.take(stays), np.copysign(sigmas, residuals)[stays]) if stays.any() else None
+
+
+def _beyond_doubt(noise: Noise, x: Floats, sigmas: Floats, df: Integers, n: Integers) -> Flags:
+    """Where σ at a row's x is itself an estimate, the test has fewer degrees of freedom."""
+    if not isinstance(noise, Unequal):
+        return np.ones(len(x), bool)
+    doubt = noise.doubt(x[:, None], df[:, None].astype(float)).reading[:, 0]
+    return is_significant(sigmas**2, 1, 1 / (1 / df + doubt / 2), LEVEL / n)
 
 
 def _least_squares(comparison: Degrees, groups: Integers) -> Fitted:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.numerics.arrays import Floats, Index
+from aicfit.numerics.arrays import Flags, Floats, Index
 
 
 class Whitening(NamedTuple):
@@ -47,6 +47,13 @@ class Whitening(NamedTuple):
 
     def columns(self, part: Index) -> "Whitening":
         return Whitening(*(None if values is None else values[:, part] for values in self))
+
+    def restarting(self, starts: Flags) -> "Whitening":
+        """These rows are taken as they stand, as if nothing came before them. The arrays are overwritten."""
+        assert self.root_weight is not None and self.carry is not None
+        self.root_weight[starts] = 1
+        self.carry[starts] = 0
+        return self
 
     def leading_in(self) -> "Whitening":
         """The same map, but that the first row only serves the second as the one before it."""

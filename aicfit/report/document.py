@@ -20,13 +20,21 @@ class Column(NamedTuple):
     style: str = ""  # a format for numbers; empty for text and flags
     optional: str = ""  # names the columns that may be left out together, where a table would be too wide
     spared: bool = False  # whether it is left out only after the other optional ones
+    instead: Sequence[str | None] = ()  # for each row, any words that people see in place of its value
 
     def cells(self) -> list[str]:
         """As people read them."""
         values: Sequence[Any] = self.values.tolist() if isinstance(self.values, np.ndarray) else self.values
         if not self.style:
-            return [printable(value) if isinstance(value, str) else "yes" if value else "" for value in values]
-        return ["-" if value is None or math.isnan(value) else format(value, self.style) for value in values]
+            return list(map(_text_or_flag, values))
+        cells = ["-" if value is None or math.isnan(value) else format(value, self.style) for value in values]
+        return [words or cell for words, cell in zip(self.instead, cells, strict=True)] if self.instead else cells
+
+
+def _text_or_flag(value: object) -> str:
+    if isinstance(value, str):
+        return printable(value)
+    return "yes" if value else ""
 
 
 class Table(NamedTuple):

@@ -80,7 +80,7 @@ def test_an_exact_fit_takes_the_lowest_degree(degree, start, n, offset):
     steps = np.arange(n) / 10
     result = aicfit.select(start + steps, offset + np.polyval(np.arange(1, degree + 2), steps))
     assert (result.chosen.degree, result.chosen.exact, len(result.candidates)) == (degree, True, degree)
-    assert result.candidates[-1][4:] == (None, None, None, None, 0, 1)
+    assert result.candidates[-1][4:] == (None, None, None, None, 0, 1, None)
 
 
 @pytest.mark.parametrize(("x_offset", "y_offset"), [(0, 1e12), (1.7e15, 0)])
@@ -175,7 +175,9 @@ def test_groups_equal_separate_fits_in_any_order_and_block_size(monkeypatch, see
     keys = random.permutation(np.repeat(["007", "7", "NA", "big", "few"], [5, 9, 40, 700, 2]))
     frame = pd.DataFrame({"unit": keys, "x": random.uniform(1, 2, 756), "y": random.normal(size=756), "w": 1.0})
     frame["w"] = random.uniform(1, 9, 756) if weighted else 1.0
-    groups = aicfit.select(frame, by="unit", weights="w" if weighted else None, intercept=intercept, max_degree=2)
+    groups = aicfit.select(
+        frame, by="unit", weights="w" if weighted else None, intercept=intercept, max_degree=2, textbook=True
+    )
     assert (list(groups), list(groups.errors)) == ([key for key in dict.fromkeys(keys) if key != "few"], ["few"])
     for key, result in groups.items():
         rows = frame[frame.unit == key]

@@ -22,7 +22,7 @@ def test_the_seed_fixes_the_output(cli, command):
 def test_trials_choose_as_select_does(random):
     x, y = np.linspace(0, 1, 12), random.normal(size=(40, 12))
     for counts, criterion in zip(count_picks(x, y, range(1, 8)), ("aic", "aicc", "bic"), strict=True):
-        picks = [aicfit.select(x, row, max_degree=7, criterion=criterion).chosen.degree for row in y]
+        picks = [aicfit.select(x, row, max_degree=7, criterion=criterion, textbook=True).chosen.degree for row in y]
         assert list(counts) == list(np.bincount(picks, minlength=8))
 
 

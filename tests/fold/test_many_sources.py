@@ -11,6 +11,7 @@ import pytest
 from distributed import Client, LocalCluster
 from reading import pairs
 from reference import exact_rss
+from series import drifting, proportional, shrink_limits
 
 import aicfit
 
@@ -130,3 +131,22 @@ def test_a_worker_of_another_version_is_refused(cluster, parts, monkeypatch):
     monkeypatch.setattr("aicfit.version.VERSION", "99.0")
     with pytest.raises(aicfit.AicfitError, match=r"A worker has aicfit .* and this is 99\.0"):
         aicfit.select(parts, scheduler=cluster.scheduler_address)
+
+
+@pytest.mark.parametrize("long", [False, True])
+def test_the_cluster_finds_the_same_noise_and_outliers(cluster, write, random, monkeypatch, long):
+    if long:
+        shrink_limits(monkeypatch)
+    draws = {"drift": drifting(random, 3_000), "up": proportional(random, 3_000)}
+    frame = pd.concat([pd.DataFrame({"g": key, "x": x, "y": y}) for key, (x, y) in draws.items()], ignore_index=True)
+    frame.loc[1_000, "y"] += 15
+    files = [write(frame[4_000:], "a.csv"), write(frame[:2_000], "b.csv"), write(frame[2_000:4_000], "c.csv")]
+    options = {"by": "g", "max_degree": 1, "omit_line": f"{files[1]}:5"}
+    remote, local = (
+        aicfit.select(files, scheduler=cluster.scheduler_address, **options),
+        aicfit.select(files, **options),
+    )
+    assert list(remote.to_frame().noise) == ["unequal", "correlated"]
+    assert [(it.file, it.line) for it in remote["drift"].outliers] == [(str(files[1]), 1_002)]
+    assert [it.line for it in remote["drift"].omitted] == [5]
+    assert list(remote.to_frame().aic) == pytest.approx(list(local.to_frame().aic), abs=10 if long else 1e-5)

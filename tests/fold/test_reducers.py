@@ -1,5 +1,6 @@
 """The one law of reducers: how the rows are cut and grouped for merging does not change the result."""
 
+from copy import deepcopy
 from functools import reduce
 
 import numpy as np
@@ -9,22 +10,29 @@ from hypothesis import strategies as st
 
 from aicfit.fold.run import fold_rows
 from aicfit.fold.sample import Sample
-from aicfit.models.families.polynomials import Polynomials
+from aicfit.models.families.polynomial_reducer import PolynomialReducer
 from aicfit.models.families.regressions import Regressions
+from aicfit.models.noise.correlated import Correlated
 from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.weighted import WeightColumn
-from aicfit.options import Options
 from aicfit.read.rows import Rows
 
 ROWS, GROUPS = 300, 4
-SAMPLE = Sample(20)
+
+
+def polynomials_under(noise):
+    reducer = PolynomialReducer(noise, degree=3)
+    return reducer, lambda state: reducer.finish(state, GROUPS)[0].rss
+
 
 # Each reducer, and the figures of its state that must not depend on the cuts.
 REDUCERS = {
-    "polynomials": (Polynomials(Options(max_degree=3)).reducer(Equal()), lambda state: state.of_all(GROUPS).rss),
-    "weighted": (Polynomials(Options(max_degree=3)).reducer(WeightColumn()), lambda state: state.of_all(GROUPS).rss),
+    **{
+        noise.kind: polynomials_under(noise)
+        for noise in (Equal(), WeightColumn(), Correlated(np.tile([0.8, 1 / 7], (GROUPS, 1))))
+    },
     "regressions": (Regressions(None).reducer(Equal()), lambda state: state.of_all(GROUPS).upper[:, -1, -1] ** 2),
-    "sample": (SAMPLE, lambda state: np.sort(SAMPLE.rows_of(state).place)),
+    "sample": (Sample(20), lambda state: np.sort(Sample(20).rows_of(state).place)),
 }
 
 
@@ -41,5 +49,8 @@ def test_cuts_merge_order_and_group_numbers_do_not_matter(name, cuts, split, cod
     rows, codes = some_rows(), np.array(codes)
     renamed = rows._replace(group=np.argsort(codes)[rows.group])
     blocks = [renamed.take(part) for part in np.split(np.arange(ROWS), sorted(cuts))]
-    workers = [reducer.renumber(fold_rows(some, reducer), codes) for some in (blocks[:split], blocks[split:]) if some]
-    assert figures(reduce(reducer.merge, workers)) == pytest.approx(figures(fold_rows([rows], reducer)), rel=1e-9)
+    shares = [some for some in (blocks[:split], blocks[split:]) if some]
+    workers = [reducer.renumber(fold_rows(some, deepcopy(reducer)), codes) for some in shares]
+    assert figures(reduce(deepcopy(reducer).merge, workers)) == pytest.approx(
+        figures(fold_rows([rows], deepcopy(reducer))), rel=1e-9
+    )

@@ -9,10 +9,11 @@ from reference import HARD_X, exact_rss
 from aicfit.numerics import polynomial
 from aicfit.numerics.batches import pack_groups
 from aicfit.numerics.polynomial import merge, summarise, through_origin, truncate
+from aicfit.numerics.whitening import Whitening
 
 
 def summary_of(x, y, weights=None, degree=6):
-    return summarise(x[None], y[None], None if weights is None else np.sqrt(weights)[None], degree)
+    return summarise(x[None], y[None], Whitening(None if weights is None else np.sqrt(weights)[None]), degree)
 
 
 @pytest.mark.parametrize("layout", HARD_X)

@@ -10,10 +10,10 @@ from aicfit.fold.reducer import Reducer
 from aicfit.models.noise import Noise
 from aicfit.models.noise.correlated import Correlated
 from aicfit.numerics import polynomial
-from aicfit.numerics.arrays import Floats, Integers
+from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.links import Links, link_up
 from aicfit.numerics.polynomial import Summary
-from aicfit.read.rows import Rows, join_rows
+from aicfit.read.rows import LINE_BITS, Rows, join_rows
 
 SUSPECT_SIGMAS = 4.5
 MOST_SUSPECTS = 150_000
@@ -45,22 +45,23 @@ class Disorder(NamedTuple):
 
 
 class PolynomialReducer(Reducer[Gathered]):
-    def __init__(self, noise: Noise, degree: int, keeps_suspects: bool = False) -> None:
+    def __init__(self, noise: Noise, degree: int, is_streamed: bool = False) -> None:
+        """`is_streamed` says that the rows are not held, so that a batch is only some of its groups' rows."""
         self.noise = noise
         self.degree = degree
-        self.keeps_suspects = keeps_suspects
+        self.is_streamed = is_streamed
 
     def summarise(self, batch: Batch) -> Gathered:
         noise = self.noise.of(batch.groups)
         batch = batch.by_x() if noise.needs_order else batch
-        residuals = np.empty(batch.y.shape) if self.keeps_suspects else None
-        summary = polynomial.summarise(batch.x, batch.y, noise.whitening(batch), self.degree, residuals)
-        return Gathered(
-            summaries=ByGroup(batch.groups, summary),
-            suspects=[] if residuals is None else _suspects(batch, residuals, summary, noise.needs_order),
-            ends=[_ends(batch)] if noise.needs_order else [],
-            repeats=repeated_x(batch) if noise.needs_order else [],
-        )
+        whitening, ends, repeats = noise.whitening(batch), [], []
+        if noise.needs_order:
+            starts = self._stretch_starts(batch)
+            whitening, ends, repeats = whitening.restarting(starts), [_ends(batch, starts)], repeated_x(batch)
+        residuals = np.empty(batch.y.shape) if self.is_streamed else None
+        summary = polynomial.summarise(batch.x, batch.y, whitening, self.degree, residuals)
+        suspects = [] if residuals is None else _suspects(batch, residuals, summary, noise.needs_order)
+        return Gathered(ByGroup(batch.groups, summary), suspects, ends, repeats)
 
     def merge(self, earlier: Gathered, later: Gathered) -> Gathered:
         return Gathered(
@@ -95,6 +96,15 @@ class PolynomialReducer(Reducer[Gathered]):
         disorders.append(Disorder(after.take(gaps < 0), is_repeat=False))
         return link_up(summary, links) if len(gaps) else summary, [it for it in disorders if it.rows.size]
 
+    def _stretch_starts(self, batch: Batch) -> Flags:
+        """A stretch of a series keeps to one file, because a file that is read later may belong between two others."""
+        starts = np.zeros(batch.y.shape, bool)
+        starts[:, 0] = True
+        if self.is_streamed:
+            source = batch.rows.place >> LINE_BITS
+            starts[:, 1:] = source[:, 1:] != source[:, :-1]
+        return starts
+
 
 def _suspects(batch: Batch, residuals: Floats, summary: Summary, with_neighbours: bool) -> list[Suspects]:
     sd = np.sqrt(np.vecdot(residuals, residuals) / summary.n)[:, None]
@@ -116,9 +126,10 @@ def _worst(suspects: list[Suspects]) -> list[Suspects]:
     return [Suspects(join_rows([some.rows for some in suspects]).take(worst), sigmas[worst])]
 
 
-def _ends(batch: Batch) -> Rows:
-    entries = np.arange(len(batch.groups))
-    return batch.rows_at(entries.repeat(2), np.tile([0, batch.width - 1], len(entries)))
+def _ends(batch: Batch, starts: Flags) -> Rows:
+    firsts = np.flatnonzero(starts)
+    lasts = np.append(firsts[1:], starts.size)[: len(firsts)] - 1  # padding repeats a group's last row
+    return batch.rows_at(*np.divmod(np.column_stack([firsts, lasts]).ravel(), batch.width))
 
 
 def repeated_x(batch: Batch) -> list[Rows]:

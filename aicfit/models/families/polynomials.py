@@ -36,8 +36,8 @@ class Polynomials(Family[Gathered, Summary]):
             highest = max(highest + 1, USUAL_MAX_DEGREE)
         self.summary_degree = max(highest, summary_degree)
 
-    def reducer(self, noise: Noise, keeps_suspects: bool = False) -> PolynomialReducer:
-        return PolynomialReducer(noise, self.summary_degree, keeps_suspects)
+    def reducer(self, noise: Noise, is_streamed: bool = False) -> PolynomialReducer:
+        return PolynomialReducer(noise, self.summary_degree, is_streamed)
 
     def compare(self, summary: Summary, noise: Noise) -> "Degrees":
         return Degrees(self, SharedSummary(summary, self.options.intercept), noise)
@@ -139,4 +139,7 @@ class Degrees(Comparison):
         return f"Degree {label.degree}"
 
     def name_rivals(self, labels: Sequence[Label]) -> str:
-        return f"{plural('degree', len(labels))} {listed([label.degree for label in labels])}"
+        degrees = [label.degree for label in labels]
+        if len(degrees) > 3 and degrees[-1] - degrees[0] == len(degrees) - 1:
+            return f"degrees {degrees[0]} to {degrees[-1]}"
+        return f"{plural('degree', len(degrees))} {listed(degrees)}"

@@ -36,7 +36,7 @@ class Correlated(Estimated):
 
     def correlation(self, gaps: Floats) -> Floats:
         """Zero for a gap of zero: that is padding, or else a repeated x, which is refused elsewhere."""
-        with np.errstate(divide="ignore", invalid="ignore"):
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             decay = np.log(self.value("rho")) / self.value("step")
             return np.where(gaps > 0, np.minimum(np.exp(decay * gaps), CLOSEST), 0)
 

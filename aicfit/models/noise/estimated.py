@@ -59,9 +59,9 @@ class Estimated(Noise):
         return self.values[:, self.keys.index(key), None]
 
 
-def flexible_degree(summary: Summary, most: int = FLEXIBLE_DEGREE) -> Integers:
+def flexible_degree(summary: Summary) -> Integers:
     """High enough to leave little of the curve in the residuals, and low enough to leave most of the noise."""
-    return np.clip(np.minimum(summary.n // 3, summary.distinct - 1), 0, most)
+    return np.clip(np.minimum(summary.n // 3, summary.distinct - 1), 0, FLEXIBLE_DEGREE)
 
 
 def summary_under(noise: Noise, batch: Batch, degree: int) -> Summary:

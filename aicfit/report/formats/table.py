@@ -16,6 +16,7 @@ WIDTH = 80
 
 # A space after an operator, or inside (x - 5) or a quoted name.
 _UNBREAKABLE = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\(x [^)]*\)|[-+*] """)
+_OPTION_AND_VALUE = re.compile(r"(--[a-z-]+) (?=\S*\d)")
 
 
 def write(report: Report, out: TextIO) -> None:
@@ -49,7 +50,8 @@ def _write_line(line: Line, out: TextIO) -> None:
     lead = printable(line.lead)
     text = f"{lead} {printable(line.text)}".strip()
     if line.wrap or out.isatty():
-        text = _filled(text, indent="" if line.wrap else " " * (len(lead) + 1))
+        bound = _OPTION_AND_VALUE.sub("\\1\0", text)
+        text = _filled(bound, indent="" if line.wrap else " " * (len(lead) + 1)).replace("\0", " ")
     if lead:
         _write_styled(text, line.style, out, len(lead))
     else:

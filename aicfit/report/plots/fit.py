@@ -139,7 +139,9 @@ def _draw_marks(
     )
     for point, at, level in list(zip(points, _along(data, x), height(x, y), strict=True))[:NAMED_POINTS]:
         name = f"row {point.row}" if point.line is None else f"line {point.line}"
-        axes.annotate(name, (at, level), (0, -16), textcoords="offset points", color=colour, fontsize=8, ha="center")
+        axes.annotate(
+            name, (at, level), (-8, 0), textcoords="offset points", color=colour, fontsize=8, ha="right", va="center"
+        )
 
 
 def _draw_criterion(axes: Axes, data: PlotData) -> None:

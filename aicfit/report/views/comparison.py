@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from aicfit.errors import Notice
 from aicfit.models.comparison import Candidate, Comparison
 from aicfit.models.criteria import CRITERIA
@@ -13,6 +15,8 @@ from aicfit.report.views.findings import findings_document
 from aicfit.report.views.heading import heading, notices_document
 from aicfit.report.views.verdict import verdict
 from aicfit.wording import counted
+
+_SHORT_REASONS = {"swings": "swings", "too_few_rows": "chance"}
 
 
 def comparison_report(
@@ -81,6 +85,7 @@ def _chosen_document(comparison: Comparison, group: int) -> dict[str, object]:
 def _candidates(comparison: Comparison, group: int) -> Table:
     candidates, criterion = comparison.candidates(group), comparison.criterion_of(group)
     best = [candidate.terms for candidate in candidates].index(comparison.chosen(group).terms)
+    reasons = [candidate.ruled_out or "" for candidate in candidates]
     style = _style_of_criteria(candidates)
 
     def column(key: str, title: str | None, style: str, optional: str = "") -> Column:
@@ -93,12 +98,12 @@ def _candidates(comparison: Comparison, group: int) -> Table:
         column("log_likelihood", "log-likelihood", style),
         *(column(key, name, style, optional="" if key == criterion else name) for key, name in CRITERIA.items()),
         column("delta", "delta", style),
-        column("weight", "weight", ".3f"),
+        column("weight", "weight", ".3f")._replace(instead=list(map(_SHORT_REASONS.get, reasons))),
         Column("criterion", None, [criterion] * len(candidates)),
-        Column("chosen", None, [row == best for row in range(len(candidates))]),
-        Column("ruled_out", None, [candidate.ruled_out or "" for candidate in candidates]),
+        Column("chosen", None, np.arange(len(candidates)) == best),
+        Column("ruled_out", None, reasons),
     ]
-    return Table(columns, marked=best, struck={row for row, it in enumerate(candidates) if it.ruled_out})
+    return Table(columns, marked=best, struck={row for row, reason in enumerate(reasons) if reason})
 
 
 def _style_of_criteria(candidates: Sequence[Candidate]) -> str:

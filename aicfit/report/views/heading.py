@@ -15,15 +15,19 @@ def heading(model: Model[Comparison], group: int | None, dropped: int | None = N
     subject, comparison = model.subject, model.comparison
     groups = slice(None) if group is None else [group]
     dropped = int(subject.dropped[groups].sum()) if dropped is None else dropped
-    omitted = [point for at, points in model.findings.omitted.items() if group in (None, at) for point in points]
-    left_out = ", ".join(filter(None, [f"{dropped:,} dropped" if dropped else "", omitted_words(omitted, subject)]))
     facts = [
-        counted(int(comparison.n[groups].sum()), "row") + (f" ({left_out})" if left_out else ""),
+        counted(int(comparison.n[groups].sum()), "row") + _left_out(model, group, dropped),
         subject.x_origin and f"x in days since {subject.x_origin.removesuffix('T00:00:00')}",
         comparison.noise.of(groups).describe(),
         "" if comparison.intercept else "through the origin",
     ]
     return Line(", ".join(filter(None, facts)), lead=f"{subject_of(model, subject.by if group is None else None)}:")
+
+
+def _left_out(model: Model[Comparison], group: int | None, dropped: int) -> str:
+    omitted = [point for at, points in model.findings.omitted.items() if group in (None, at) for point in points]
+    words = [f"{dropped:,} dropped" if dropped else "", omitted_words(omitted, model.subject)]
+    return f" ({', '.join(filter(None, words))})" if any(words) else ""
 
 
 def subject_of(model: Model[Comparison], by: str | None) -> str:

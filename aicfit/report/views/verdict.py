@@ -34,10 +34,11 @@ def verdict(model: Model[Comparison], group: int) -> list[Line]:
 
 
 def _ruled_out(comparison: Comparison, group: int) -> list[Line]:
+    """The table says why of each. The verdict does too, where one would have been the best or close to it."""
     lines = []
     for reason, (for_one, for_several) in _REASONS.items():
         labels = [comparison.labels[at] for at in np.flatnonzero(comparison.scores.ruled_out[group] == reason).tolist()]
-        if labels:
+        if labels and comparison.scores.was_in_the_running(group, reason, RIVAL_DELTA):
             why = f"is ruled out: {for_one}" if len(labels) == 1 else f"are ruled out: {for_several}"
             lines.append(Line(f"{comparison.name_rivals(labels).capitalize()} {why}."))
     return lines
