@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TextIO, Unpack
 
@@ -58,6 +59,7 @@ class FittedCurves(HasModel):
         write_whole(path, encode_model(self.model), self.model.subject.sources)
 
 
+@dataclass(frozen=True, repr=False)
 class Selection(ComparisonResult[Degrees], FittedCurves):
     """The degrees that were compared on one data set or group, and the chosen one."""
 
@@ -90,7 +92,7 @@ class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):
     def __init__(self, model: Model[Degrees], notices: list[Notice]) -> None:
         subject, comparison = model.subject, model.comparison
         self._model = model
-        self._notices = (*notices, *comparison.group_notices())
+        self._notices = (*notices, *model.group_notices())
         self._errors = {
             subject.keys[group]: str(comparison.why_unfitted(group, subject.dropped[group]))
             for group in np.flatnonzero(~comparison.fitted).tolist()

@@ -100,13 +100,13 @@ def degree(
 ) -> DegreeResult:
     """How often AIC, AICc and BIC pick each degree, over many samples like those of `data`, for each n."""
     truth = _true_curve(coefficients, noise, x_range)
-    sizes = [whole("n", size, low=5, high=MAX_TRIAL_CELLS) for size in (n if isinstance(n, Iterable) else [n])]
+    sizes = [whole("n", size, low=5, high=MAX_TRIAL_CELLS) for size in np.ravel(np.array(n, object))]
     require(sizes, f"{option('n')} is empty.")
     lowest = min(truth.degree, 1)
     if max_degree is None:
         max_degree = min(max(Simulated.MAX_DEGREE, truth.degree + 2), MAX_DEGREE)
     degrees = range(lowest, whole("max_degree", max_degree, low=lowest, high=MAX_DEGREE) + 1)
-    plan = Trials(whole("trials", trials, low=1), _seed(seed), progress)
+    plan = _plan(trials, seed, progress)
     runs = tuple(degree_run(truth, size, degrees, plan) for size in sizes)
     return DegreeResult(true_degree=truth.degree, noise=truth.noise, seed=plan.seed, runs=runs)
 
@@ -132,11 +132,16 @@ def risk(
     require(
         n > predictors + 2, f"With {predictors} predictors the risk is infinite below {option('n', predictors + 3)}."
     )
-    plan = Trials(whole("trials", trials, low=1), _seed(seed), progress)
+    plan = _plan(trials, seed, progress)
     models, first_trials = risk_rows(np.pad(given, (0, predictors + 1 - len(given))), noise, n, plan)
     return RiskResult(
         n=n, trials=plan.total, seed=plan.seed, entropy=entropy(noise), models=models, first_trials=first_trials
     )
+
+
+def _plan(trials: int, seed: int | None, progress: Progress | None) -> Trials:
+    require(progress is None or callable(progress), f"{option('progress')} must be a function.")
+    return Trials(whole("trials", trials, low=1), _seed(seed), progress)
 
 
 def _seed(seed: int | None) -> int:
@@ -151,7 +156,7 @@ def _coefficients(values: object, most: int) -> list[float]:
 
 def _true_curve(coefficients: object, noise: object, x_range: object) -> TrueCurve:
     given = _coefficients(coefficients, most=MAX_DEGREE + 1)
-    low, high = (real("range", end, low=-LARGEST, high=LARGEST) for end in pair("x_range", x_range))
+    low, high = (real("x_range", end, low=-LARGEST, high=LARGEST) for end in pair("x_range", x_range))
     require(low < high, "The range of x takes the low end first, then the high end.")
     largest_power = len(given) * math.log10(max(1, -low, high))
     require(largest_power < 80, "The polynomial is too large to fit over this range of x.", "Rescale them.")

@@ -83,7 +83,7 @@ def _require_one_noise(options: Options, keywords: Mapping[str, object]) -> None
 
 def _flag(name: str, value: object) -> bool:
     require(str(value) in ("True", "False", "1", "0"), f"{option(name)} must be True or False, not {_shown(value)}.")
-    return bool(value)
+    return str(value) in ("True", "1")
 
 
 def _text(name: str, value: object) -> str:

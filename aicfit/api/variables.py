@@ -1,6 +1,7 @@
 """Which predictors belong in this regression?"""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Unpack
 
 from aicfit.api.data import Columns, dataset_of, given_noise, is_name
@@ -15,6 +16,7 @@ from aicfit.options import MAX_PREDICTORS, MAX_SEARCHED_PREDICTORS
 from aicfit.read.roles import Wanted
 
 
+@dataclass(frozen=True, repr=False)
 class VariableSelection(ComparisonResult[PredictorSets]):
     """The sets of predictors that were compared, and the chosen one."""
 

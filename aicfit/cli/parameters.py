@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar, get_args
 from typer import Argument, Option
 from typer.core import TyperCommand
 
+from aicfit.api.validation import probability
 from aicfit.errors import AicfitError
 from aicfit.options import DEFAULT, USUAL_MAX_DEGREE, Criterion, Format, Missing, NoiseChoice
 from aicfit.wording import listed
@@ -16,13 +17,19 @@ Function = TypeVar("Function", bound=Callable[..., object])
 Parameter: TypeAlias = object  # a type, annotated for typer
 Keywords: TypeAlias = Any  # typer passes these by name, each of the type that its declaration gives
 
+
+def _level(value: float) -> float:
+    """Checked at once, before any work is done or any file is written."""
+    return probability("level", value)
+
+
 Files = Annotated[
     list[str] | None,
     Argument(metavar="[FILE]...", help="CSV or other text, xlsx or Parquet. With - or none, standard input."),
 ]
 SavedModel = Annotated[str, Argument(metavar="MODEL", help="A file from select --save.")]
 OutputFormat = Annotated[Format, Option("--format", metavar="FORMAT", help=f"{listed(get_args(Format), last='or')}.")]
-Level = Annotated[float, Option(metavar="P", help="The level of the intervals.")]
+Level = Annotated[float, Option(metavar="P", callback=_level, help="The level of the intervals.")]
 Details = Annotated[bool, Option("--details", help="Add standard errors, intervals and tests.")]
 
 

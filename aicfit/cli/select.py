@@ -1,4 +1,5 @@
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 from typer import Option
@@ -54,8 +55,11 @@ def select(
         terminal.print_for_programs(_degrees(result))
     else:
         result.write(terminal.stdout(format), format, details=details, level=level)
-    if plot == "-":
-        result.plot_text(sys.stdout if format == "table" and not quiet else sys.stderr)
+    if plot == "-" and format == "table" and not quiet:
+        result.plot_text(sys.stdout)
+    elif plot == "-":
+        with suppress(OSError):  # a stderr that cannot be written must not change the outcome
+            result.plot_text(sys.stderr)
     terminal.tell(result.notices)
     return 1 if isinstance(result, aicfit.GroupSelections) and result.errors else 0
 

@@ -37,26 +37,34 @@ def first_pass(dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]]) 
 
 def _here(dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], stack: ExitStack) -> tuple[State, Passes]:
     blocks = read_rows(dataset)
-    first: list[Rows] = []
-    for rows in blocks:
-        first.append(rows)
-        if not _can_be_held(dataset):
-            break
-    else:
+    first, is_all = _read_while_holdable(blocks, dataset)
+    if is_all:
         held = Held.of(drained(first), len(dataset.census.codes))
         return held.fold(reducer_for(True)), held
 
-    every = gathered(chain((first.pop(0) for _ in range(len(first))), blocks), dataset)
+    freed_as_used = (first.pop(0) for _ in range(len(first)))
+    every = gathered(chain(freed_as_used, blocks), dataset)
     again = partial(_fold_again, dataset)
     if not dataset.can_be_read_again:
         from aicfit.fold.spool import Spool
 
-        stack.callback((spool := Spool()).close)
+        spool = Spool()
+        stack.callback(spool.close)
         every = spool.recording(every)
         again = partial(_fold_spooled, spool)
     sampler = Sample(SAMPLED_ROWS, RUN)
     state, draws = fold_rows(every, Both(reducer_for(False), sampler))
     return state, Streamed(again, Held.of(sampler.rows_of(draws), len(dataset.census.codes)))
+
+
+def _read_while_holdable(blocks: Iterator[Rows], dataset: Dataset) -> tuple[list[Rows], bool]:
+    """The first blocks, and whether they are all."""
+    first = []
+    for rows in blocks:
+        first.append(rows)
+        if not _can_be_held(dataset):
+            return first, False
+    return first, True
 
 
 def _on_cluster(dataset: Dataset, reducer: Reducer[State], stack: ExitStack) -> tuple[State, Passes]:

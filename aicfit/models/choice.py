@@ -18,7 +18,8 @@ from aicfit.models.noise import ESTIMATED, Noise
 from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.mixed import mixed
 from aicfit.models.noise.robust import Robust
-from aicfit.models.noise_choice import choose_noise, estimate_noise
+from aicfit.models.noise.unequal import Unequal
+from aicfit.models.noise_choice import choose_noise, estimate_noise, loses_the_curve
 from aicfit.numerics.arrays import Flags, Integers
 from aicfit.numerics.batches import put, take
 from aicfit.numerics.polynomial import Summary
@@ -57,9 +58,28 @@ def choose(family: Polynomials, survey: Survey, dated: bool) -> Choice:
         own = reweighted(survey.rows, SharedSummary(survey.summary, options.intercept), textbook.range.top)
         comparison = Degrees(family, own, Robust())
     elif not isinstance(noise := _noise_of(survey, options.noise, dated), Equal):
-        survey = resurvey(survey, noise, must_hold=options.noise != "auto")
-        comparison = family.compare(survey.summary, survey.noise)
+        choice = _under(noise, family, survey, textbook)
+        if options.noise == "auto" and len(lost := _groups_that_lose_the_curve(choice, survey)):
+            count = survey.rows.count
+            return _under(mixed([*noise.parts(count), (lost, Equal())], count), family, survey, textbook)
+        return choice
     return Choice(_with_rules(comparison, survey.rows.sample), textbook, survey)
+
+
+def _under(noise: Noise, family: Polynomials, survey: Survey, textbook: Degrees) -> Choice:
+    survey = resurvey(survey, noise, must_hold=family.options.noise != "auto")
+    return Choice(_with_rules(family.compare(survey.summary, survey.noise), survey.rows.sample), textbook, survey)
+
+
+def _groups_that_lose_the_curve(choice: Choice, equal: Survey) -> Integers:
+    lost = np.zeros(equal.rows.count, bool)
+    for groups, noise in choice.survey.noise.parts(equal.rows.count):
+        if isinstance(noise, Unequal):
+            summaries = take(equal.summary, groups), take(choice.survey.summary, groups)
+            test = partial(loses_the_curve, *summaries, choice.comparison.scores.best[groups])
+            for some, found in equal.rows.sample.only(groups).map(test):
+                lost[groups[some]] = found
+    return np.flatnonzero(lost)
 
 
 def resurvey(survey: Survey, noise: Noise, must_hold: bool) -> Survey:
@@ -118,7 +138,8 @@ def _with_rules(comparison: Degrees, rows: Held) -> Degrees:
 def _not_a_series(disorder: Disorder) -> RowError:
     place, correlated = int(disorder.rows.place[0]), option("noise", "correlated")
     if disorder.is_repeat:
-        hint = f"Average the rows of each x, or fit each series on its own with {option('by')}."
+        apart = f", or fit each series on its own with {option('by')}" if disorder.rows.group is None else ""
+        hint = f"Average the rows of each x{apart}."
         return RowError(f"This x is repeated, and {correlated} needs one row for each.", hint, place)
     return RowError(f"These rows are too many to sort, and {correlated} needs them in order.", "Sort them by x.", place)
 

@@ -58,7 +58,7 @@ def points_by_group(rows: Rows, dataset: Dataset, sigmas: Floats | None = None) 
     for at in order.tolist():
         origin, number = dataset.locate(int(rows.place[at]))
         point = Point(
-            file=origin.name if dataset.files else None,
+            file=origin.name.encode(errors="backslashreplace").decode() if dataset.files else None,
             line=number if origin.unit == "line" else None,
             row=number if origin.unit == "row" else None,
             x=float(rows.x[at]),

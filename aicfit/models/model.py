@@ -65,6 +65,14 @@ class Model(Generic[Compared]):
             return [notice for notice in notices if notice.code != "highest_degree_won"]
         return notices
 
+    def group_notices(self: "Model[Degrees]") -> list[Notice]:
+        bent = [
+            group
+            for group, without in self.findings.degree_without_outliers.items()
+            if without < self.comparison.scores.best[group]
+        ]
+        return self.comparison.group_notices(bent_by_outliers=bent)
+
 
 def one_group(model: Model[Degrees], group: int) -> Model[Degrees]:
     """A group as a model of its own."""

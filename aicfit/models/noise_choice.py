@@ -13,20 +13,23 @@ from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.estimated import FLEXIBLE_DEGREE, Estimated, Residuals, flexible_degree, summary_under
 from aicfit.models.noise.mixed import mixed
 from aicfit.numerics.arrays import Flags, Floats, Integers
-from aicfit.numerics.batches import take
+from aicfit.numerics.batches import put, take
 from aicfit.numerics.curves import Curves, curves_of
 from aicfit.numerics.polynomial import Summary, restricted_deviance, within_rounding
-from aicfit.numerics.studentised import least_squares, outlying
+from aicfit.numerics.studentised import OUTLIER_LEVEL, least_squares, outlying
 
 FEWEST_ROWS = 6  # to estimate any noise that is asked for
 FREE_DEGREE = 30
 CORRECTED_ROWS = 20  # on fewer, the correction to BIC swamps the data
 TYPICAL_SHARE = 0.3  # of the RMS, which the median residual must reach. Gaussian noise reaches 0.67
-SUSPECT_LEVEL, OUTLIER_LEVEL = 0.05, 0.001  # each is shared among a group's rows
+SUSPECT_LEVEL = 0.05  # shared among a group's rows
+NEGLIGIBLE_SHARE = 0.001  # of the rows: leaving out so few cannot bias the noise
+ONE_SIDED = 1.4  # the sum of the residuals over their root sum of squares
 
 
 class Trial(NamedTuple):
     values: Floats  # of the noise, for each group
+    found: Flags
     advantage: Floats  # in BIC over equal noise; zero or less where the evidence is weak or the effect small
 
 
@@ -59,8 +62,19 @@ def estimate_noise(kind: type[Estimated], rows: Held, summary: Summary) -> Noise
     """Of the kind that is asked for. It stays equal in a group that has too few rows, or no noise."""
     groups = np.flatnonzero(_can_be_estimated(summary))
     trial = _try(kind, rows, groups, must_win=False)
-    found = trial.advantage > 0
+    found = trial.found
     return mixed([(np.arange(rows.count), Equal()), (groups[found], kind(trial.values[found]))], rows.count)
+
+
+def loses_the_curve(equal: Summary, shaped: Summary, chosen: Integers, batch: Batch) -> Flags:
+    """Whether weights write off a steep end of the curve: most of y's variation is then missed, all on one side."""
+    equal, groups = take(equal, batch.groups), batch.groups
+    misses = batch.zero_padding(batch.y - curves_of(take(shaped, groups), chosen[groups]).at(batch.x))
+    rss = np.vecdot(misses, misses)
+    flexible_rss = equal.rss[np.arange(len(groups)), flexible_degree(equal)]
+    is_most = rss / batch.counts > np.maximum(equal.rss[:, 0] / 2, 2 * flexible_rss) / equal.n
+    is_one_sided: Flags = abs(misses.sum(1)) > ONE_SIDED * np.sqrt(rss)
+    return is_most & is_one_sided
 
 
 def _can_be_estimated(summary: Summary) -> Flags:
@@ -81,35 +95,32 @@ def _try(kind: type[Estimated], rows: Held, groups: Integers, must_win: bool) ->
     trial = _no_trial(kind, len(groups))
     if len(groups):
         for some, found in rows.only(groups).map(partial(_try_batch, kind, must_win)):
-            trial.values[some], trial.advantage[some] = found
+            put(trial, some, found)
     return trial
 
 
 def _no_trial(kind: type[Estimated], count: int) -> Trial:
-    return Trial(np.zeros((count, len(kind.keys))), np.zeros(count))
+    return Trial(np.zeros((count, len(kind.keys))), np.zeros(count, bool), np.zeros(count))
 
 
 def _try_batch(kind: type[Estimated], must_win: bool, batch: Batch) -> Trial:
-    """A wild row is no evidence, so the noise is judged without any. Those that it then explains are let back in."""
+    """A wild row is no evidence, so the noise is estimated without any. Those that it then explains are let back in."""
     batch = batch.by_x() if kind.needs_order else batch
     low, high = batch.x.min(1), batch.x.max(1)
     wild = _wild_rows(Equal(), batch, SUSPECT_LEVEL)
-    tame = batch.without(wild)
-    equal = _flexible_summary(Equal(), tame)
+    equal = _flexible_summary(Equal(), batch.without(wild))
     trial = _no_trial(kind, len(batch.groups))
     if not len(at := np.flatnonzero(_can_be_estimated(equal))):
         return trial
-    tame, equal = tame.of(at), take(equal, at)
-    noise = kind.estimate(tame, flexible_degree(equal), low[at], high[at])
-    trial.values[at] = noise.values
-    trial.advantage[at] = _advantage(noise, tame, equal) if must_win else 1
-
-    biased = np.flatnonzero((trial.advantage > 0) & (1000 * wild.sum(1) > batch.counts))
-    if len(biased):
-        some = batch.of(biased)
-        some = some.without(wild[biased] & _wild_rows(kind(trial.values[biased]), some, OUTLIER_LEVEL))
-        degree = flexible_degree(_flexible_summary(Equal(), some))
-        trial.values[biased] = kind.estimate(some, degree, low[biased], high[biased]).values
+    batch, wild, equal = batch.of(at), wild[at], take(equal, at)
+    noise = kind.estimate(batch.without(wild), flexible_degree(equal), low[at], high[at])
+    if (is_biased := wild.sum(1) > NEGLIGIBLE_SHARE * batch.counts).any():
+        wild &= _wild_rows(noise, batch, OUTLIER_LEVEL) | ~is_biased[:, None]
+        equal = _flexible_summary(Equal(), batch.without(wild))
+        noise = kind.estimate(batch.without(wild), flexible_degree(equal), low[at], high[at])
+    trial.values[at], trial.found[at] = noise.values, True
+    if must_win:
+        trial.advantage[at] = _advantage(noise, batch.without(wild), equal)
     return trial
 
 

@@ -52,6 +52,7 @@ def read_model(name: str) -> Model[Degrees]:
 
 
 def _content(path: str, name: str) -> bytes:
+    require("\0" not in path, "A path cannot hold a null character.")
     try:
         with open(path, "rb") as file:
             start = file.read(4096).removeprefix(codecs.BOM_UTF8)

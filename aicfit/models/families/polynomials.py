@@ -132,8 +132,10 @@ class Degrees(Comparison):
     def notices(self, group: int) -> list[Notice]:
         return degree_notices(take(self.range, group), self.family.options, self.highest_won[group])
 
-    def group_notices(self) -> list[Notice]:
-        return group_notices(self.range, self.family.options, self.fitted, self.highest_won)
+    def group_notices(self, bent_by_outliers: Sequence[int] = ()) -> list[Notice]:
+        highest_won = self.highest_won.copy()
+        highest_won[list(bent_by_outliers)] = False
+        return group_notices(self.range, self.family.options, self.fitted, highest_won)
 
     def title(self, label: Label) -> str:
         return f"Degree {label.degree}"

@@ -100,6 +100,10 @@ class Noise(ABC):
     def doubt(self, x: Floats, residual_df: Floats) -> Doubt | None:
         return None
 
+    def outlier_df(self, x: Floats, df: Integers) -> Numbers:
+        """The degrees of freedom of the test for a row at each x."""
+        return df
+
     def given_root_weights(self, given: Floats) -> Floats:
         return np.sqrt(positive(given))
 

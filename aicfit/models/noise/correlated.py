@@ -4,10 +4,10 @@ import numpy as np
 
 from aicfit.fold.batch import Batch
 from aicfit.models.noise.base import Doubt
-from aicfit.models.noise.estimated import Estimated, Residuals, summary_under
+from aicfit.models.noise.estimated import Estimated, Residuals, flexible_degree, summary_under
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.minimum import minimise
-from aicfit.numerics.polynomial import restricted_deviance
+from aicfit.numerics.polynomial import Summary, restricted_deviance
 from aicfit.numerics.whitening import Whitening, neighbour_weights
 
 LARGE_RHO = 0.15
@@ -15,6 +15,7 @@ HIGHEST_RHO = 1 - 1e-6
 CLOSEST = 1 - 1e-12  # the highest correlation of any two rows
 EVEN_SHARE, EVEN_WITHIN = 0.75, 0.15  # so many gaps must be so near the median for numbers to count as a series
 SCREENED_GAPS = 2_000
+CLIPPED_AT = 4  # times the mean size of a residual
 SEARCH_STEPS = 9
 
 
@@ -74,6 +75,8 @@ class Correlated(Estimated):
             in_place_of_y = batch._replace(rows=batch.rows._replace(y=residuals.values))
             series = (in_place_of_y if suspected.all() else in_place_of_y.of(suspected)).by_x()
             values, df = series.zero_padding(series.y), residuals.df[suspected]
+            reach = CLIPPED_AT * abs(values).sum(1, keepdims=True) / series.counts[:, None]
+            values = np.clip(values, -reach, reach)  # or else one spike hides the correlation of all the rest
             with np.errstate(invalid="ignore", divide="ignore"):
                 # Each coefficient of the curve takes about 1/df off the residuals' own correlation.
                 rho = np.vecdot(values[:, 1:], values[:, :-1]) / np.vecdot(values, values) + (series.counts - df) / df
@@ -82,6 +85,21 @@ class Correlated(Estimated):
 
     @classmethod
     def estimate(cls, batch: Batch, degree: Integers, low: Floats, high: Floats) -> "Correlated":
+        """A flexible curve absorbs a correlation that outlasts one of its bends, and leaves rho free to run to 1.
+
+        Such a rho is estimated again, at one degree above that which the rows support.
+        """
+        noise = cls._at_degree(batch, degree, high - low)
+        rho, step = noise.values.T
+        if len(lasting := np.flatnonzero(rho > np.exp(-step * (degree + 1) / (high - low)))):
+            some, flexible = batch.of(lasting), degree[lasting]
+            supported = _supported_degree(summary_under(noise.of(lasting), some, int(flexible.max())))
+            lower = np.minimum(supported + 1, flexible)
+            noise.values[lasting] = cls._at_degree(some, lower, (high - low)[lasting]).values
+        return noise
+
+    @classmethod
+    def _at_degree(cls, batch: Batch, degree: Integers, span: Floats) -> "Correlated":
         step = _median_gap(np.diff(batch.x), batch.counts - 1)
 
         def at(stretched_rho: Floats) -> "Correlated":
@@ -91,8 +109,17 @@ class Correlated(Estimated):
             return restricted_deviance(summary_under(at(stretched_rho), batch, int(degree.max())), degree)
 
         # Beyond this, the correlation outlasts the rows, and the likelihood is flat.
-        highest = np.minimum(np.exp(-step / (high - low)), HIGHEST_RHO)
+        highest = np.minimum(np.exp(-step / span), HIGHEST_RHO)
         return at(minimise(deviance, np.zeros(len(step)), np.arctanh(highest), SEARCH_STEPS))
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def _supported_degree(summary: Summary) -> Integers:
+    """By BIC, from 1 up to the flexible degree."""
+    degrees, n = np.arange(summary.rss.shape[1]), summary.n[:, None]
+    is_tried = (degrees >= 1) & (degrees <= flexible_degree(summary)[:, None])
+    supported: Integers = np.where(is_tried, n * np.log(summary.rss) + degrees * np.log(n), np.inf).argmin(1)
+    return supported
 
 
 def _median_gap(gaps: Floats, counts: Integers) -> Floats:

@@ -15,6 +15,7 @@ from aicfit.numerics.whitening import Whitening
 LARGE_RATIO = 3  # of σ between the 5th and the 95th percentile of x
 WIDEST_RATIO = 300  # of σ over the range, unless the power is at most 1. Without a bound, misfit passes for noise
 OFFSET_COST = 2  # in −2 ln(REML): a smaller gain does not pay for an offset where x is positive without one
+LOPSIDED, FEW_ROWS = 0.1, 50  # half of so few rows lie in this share of the range
 ROUNDS, NEWTON_STEPS = 5, 3
 
 # The share of rows at each end to compare, the least ratio of their variances, and its least standard errors.
@@ -50,6 +51,11 @@ class Unequal(Estimated):
         doubt = middle + (end - middle) * (2 * position - 1) ** 2
         return Doubt(curve=doubt, reading=doubt)
 
+    def outlier_df(self, x: Floats, df: Integers) -> Floats:
+        """Fewer, since σ at a row's x is itself an estimate."""
+        doubt = self.doubt(x[:, None], df[:, None].astype(float)).reading[:, 0]
+        return 1 / (1 / df + doubt / 2)
+
     def describe(self) -> str:
         if len(self.values) > 1:
             return "unequal noise"
@@ -59,7 +65,7 @@ class Unequal(Estimated):
             if offset == 0
             else f"(x {'+' if offset > 0 else '-'} {_rounded_offset(offset, self.values[0, 3]):.12g})"
         )
-        return f"noise that {'grows' if power > 0 else 'shrinks'} as {x}^{power:.2g}"
+        return f"noise that {'grows' if power > 0 else 'shrinks'} as {x}^{power:.2g}".removesuffix("^1")
 
     def document(self) -> dict[str, object]:
         return super().document() | dict(zip(self.keys[:3], self.values[0, :3].tolist(), strict=True))
@@ -78,7 +84,10 @@ class Unequal(Estimated):
     @np.errstate(divide="ignore", invalid="ignore")
     def is_suspected(cls, residuals: Residuals) -> Flags:
         batch, squares = residuals.batch, residuals.values**2
-        suspected = np.zeros(len(batch.groups), bool)
+        low, median, high = quantiles(residuals.sorted_x, batch.counts, 0, 0.5, 1)[..., 0]
+        is_lopsided = np.minimum(median - low, high - median) < LOPSIDED * (high - low)
+        # There the flexible curve passes through the sparse rows, so their residuals say nothing of their noise.
+        suspected: Flags = is_lopsided & (batch.counts <= FEW_ROWS)
         for share, least_ratio, least_errors in _SCREENS:
             bottom, top = quantiles(residuals.sorted_x, batch.counts, share, 1 - share)
             log_ratio = np.log(_mean(squares, batch.x >= top, batch) / _mean(squares, batch.x <= bottom, batch))

@@ -44,8 +44,17 @@ def as_pandas(data: object) -> "pd.DataFrame | None":
     if (named := named_columns(data)) is None:
         return None
     arrays = (_as_array(name, values) for name, values in named)
-    columns = [_as_arrow(it, slice(None)).to_pandas() if hasattr(it, "null_count") else it for it in arrays]
+    columns = [_as_series(_as_arrow(it, slice(None))) if hasattr(it, "null_count") else it for it in arrays]
     return pd.DataFrame(dict(enumerate(columns))).set_axis([name for name, _ in named], axis=1)
+
+
+def _as_series(array: "pa.Array") -> "pd.Series":
+    """Whole numbers with gaps stay whole: as floats, long ones would be rounded."""
+    import pandas as pd
+    import pyarrow as pa
+
+    is_gapped_integer = pa.types.is_integer(array.type) and array.null_count
+    return array.to_pandas(types_mapper=pd.ArrowDtype if is_gapped_integer else None)
 
 
 class FrameTable(Table):

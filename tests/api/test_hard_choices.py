@@ -1,0 +1,61 @@
+"""Data on which the flexible fit, or the chosen one, hides what the rows show."""
+
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+import aicfit
+
+SEEDS = range(20)
+
+
+def noise_of(x, y):
+    return aicfit.select(x=x, y=y).to_dict()["noise"]
+
+
+def correlated(rho, rows, seed):
+    return lfilter([1], [1, -rho], np.random.default_rng(seed).normal(size=rows + 100))[100:]
+
+
+def test_rho_of_a_short_series_stays_near_the_truth():
+    x = np.arange(50.0)
+    rhos = [noise_of(x, x + correlated(0.7, 50, seed)).get("rho", 0) for seed in SEEDS]
+    assert 0.6 < max(rhos) < 0.95
+
+
+def test_a_spike_does_not_hide_correlation():
+    x = np.arange(200.0)
+    assert noise_of(x, x + correlated(0.8, 200, 1) + 100 * (x == 77))["rho"] == pytest.approx(0.8, abs=0.12)
+
+
+def test_proportional_noise_is_found_without_replicates():
+    x = np.logspace(0, 3, 20)
+    kinds = [noise_of(x, x * np.random.default_rng(seed).normal(1, 0.05, 20))["kind"] for seed in SEEDS]
+    assert kinds.count("unequal") >= 16
+
+
+def test_a_steep_end_is_not_written_off_as_noise():
+    x = np.repeat([0, 1, 3, 10, 30, 100, 200.0], 2)
+    y = 100 / (1 + x / 8) + np.random.default_rng(0).normal(size=14)
+    assert aicfit.select(x=x, y=y).predict([0]).iloc[0]["fit"] > 50
+
+
+def test_a_typo_in_the_last_row_is_named():
+    x = np.arange(20.0)
+    results = [aicfit.select(x=x, y=x + np.random.default_rng(seed).normal(size=20) + 40 * (x == 19)) for seed in SEEDS]
+    assert sum([point.row for point in result.outliers] == [20] for result in results) >= 16
+
+
+def test_robust_noise_names_outliers_that_hide_each_other():
+    x = np.arange(30.0)
+    y = 2 * x + np.random.default_rng(2).normal(size=30) + 40 * np.isin(x, [10, 11, 20])
+    assert sorted(point.row for point in aicfit.select(x=x, y=y, noise="robust").outliers) == [11, 12, 21]
+
+
+def test_a_flag_spelled_as_text_keeps_its_meaning():
+    assert not aicfit.select(x=np.arange(9.0), y=np.arange(9.0) ** 0.5, intercept="False").intercept
+
+
+def test_a_result_cannot_be_changed():
+    with pytest.raises(AttributeError):
+        aicfit.select(x=np.arange(9.0), y=np.arange(9.0) ** 0.5).model = 3
