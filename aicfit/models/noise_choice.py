@@ -16,7 +16,7 @@ from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import put, take
 from aicfit.numerics.curves import Curves, curves_of
 from aicfit.numerics.polynomial import Summary, restricted_deviance, within_rounding
-from aicfit.numerics.studentised import OUTLIER_LEVEL, least_squares, outlying
+from aicfit.numerics.studentised import least_squares, outlying
 
 FEWEST_ROWS = 6  # to estimate any noise that is asked for
 FREE_DEGREE = 30
@@ -107,7 +107,7 @@ def _try_batch(kind: type[Estimated], must_win: bool, batch: Batch) -> Trial:
     """A wild row is no evidence, so the noise is estimated without any. Those that it then explains are let back in."""
     batch = batch.by_x() if kind.needs_order else batch
     low, high = batch.x.min(1), batch.x.max(1)
-    wild = _wild_rows(Equal(), batch, SUSPECT_LEVEL)
+    wild = _wild_rows(Equal(), batch)
     equal = _flexible_summary(Equal(), batch.without(wild))
     trial = _no_trial(kind, len(batch.groups))
     if not len(at := np.flatnonzero(_can_be_estimated(equal))):
@@ -115,7 +115,7 @@ def _try_batch(kind: type[Estimated], must_win: bool, batch: Batch) -> Trial:
     batch, wild, equal = batch.of(at), wild[at], take(equal, at)
     noise = kind.estimate(batch.without(wild), flexible_degree(equal), low[at], high[at])
     if (is_biased := wild.sum(1) > NEGLIGIBLE_SHARE * batch.counts).any():
-        wild &= _wild_rows(noise, batch, OUTLIER_LEVEL) | ~is_biased[:, None]
+        wild &= _wild_rows(noise, batch) | ~is_biased[:, None]
         equal = _flexible_summary(Equal(), batch.without(wild))
         noise = kind.estimate(batch.without(wild), flexible_degree(equal), low[at], high[at])
     trial.values[at], trial.found[at] = noise.values, True
@@ -128,10 +128,10 @@ def _flexible_summary(noise: Noise, batch: Batch) -> Summary:
     return summary_under(noise, batch, min(batch.width // 3, FLEXIBLE_DEGREE))
 
 
-def _wild_rows(noise: Noise, batch: Batch, level: float) -> Flags:
+def _wild_rows(noise: Noise, batch: Batch) -> Flags:
     summary = _flexible_summary(noise, batch)
     fit = least_squares(summary, flexible_degree(summary))
-    return outlying(batch.x, batch.y, noise.whitening(batch), fit, level)[0]
+    return outlying(batch.x, batch.y, noise.whitening(batch), fit, SUSPECT_LEVEL)[0]
 
 
 def _advantage(noise: Estimated, batch: Batch, equal: Summary) -> Floats:

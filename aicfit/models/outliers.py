@@ -13,9 +13,10 @@ from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import take
 from aicfit.numerics.curves import curves_of
 from aicfit.numerics.distributions import is_significant
-from aicfit.numerics.studentised import LEAST_DF, OUTLIER_LEVEL, Fitted, least_squares, outlying
+from aicfit.numerics.studentised import LEAST_DF, Fitted, least_squares, outlying
 from aicfit.read.rows import Rows, join_rows
 
+OUTLIER_LEVEL = 0.001  # shared among a group's rows
 LOW_DEGREE = 4
 PLAIN_DEGREE = 3
 SIGMA_PER_SCALE = 1.2  # for Gaussian rows under robust noise

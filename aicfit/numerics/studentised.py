@@ -11,7 +11,6 @@ from aicfit.numerics.distributions import is_significant
 from aicfit.numerics.polynomial import Summary
 from aicfit.numerics.whitening import Whitening
 
-OUTLIER_LEVEL = 0.001  # shared among a group's rows
 FULL_LEVERAGE = 1 - 1e-9  # such a row alone decides the curve there, so nothing can contradict it
 EXACT_SHARE = 1e-12  # of the RSS: if the other rows leave less, they fit exactly
 LEAST_DF, LEAST_DF_IF_EXACT = 2, 5  # a few rounded values often lie on a curve by chance

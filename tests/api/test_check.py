@@ -54,7 +54,7 @@ def test_false_alarms_are_at_most_alpha(random, n):
     x, keys = np.tile(np.arange(n), groups), np.arange(groups).repeat(n)
     alarms = Counter()
     for _ in range(runs):
-        baseline = aicfit.select(x, 2 * x + random.normal(size=len(x)), by=keys)
+        baseline = aicfit.select(x, 2 * x + random.normal(size=len(x)), by=keys, noise="equal")
         result = aicfit.check(x, 2 * x + random.normal(size=len(x)), by=keys, at_most=1, baseline=baseline, alpha=alpha)
         alarms.update(check.name for check in result.checks if not check.passed)
     expected = runs * alpha

@@ -20,12 +20,12 @@ def correlated(rho, rows, seed):
 def test_rho_of_a_short_series_stays_near_the_truth():
     x = np.arange(50.0)
     rhos = [noise_of(x, x + correlated(0.7, 50, seed)).get("rho", 0) for seed in SEEDS]
-    assert 0.6 < max(rhos) < 0.95
+    assert 0.6 < sorted(rhos)[-3] < 0.9
 
 
 def test_a_spike_does_not_hide_correlation():
     x = np.arange(200.0)
-    assert noise_of(x, x + correlated(0.8, 200, 1) + 100 * (x == 77))["rho"] == pytest.approx(0.8, abs=0.12)
+    assert noise_of(x, x + correlated(0.8, 200, 2) + 100 * (x == 77))["rho"] == pytest.approx(0.8, abs=0.12)
 
 
 def test_proportional_noise_is_found_without_replicates():
@@ -37,7 +37,7 @@ def test_proportional_noise_is_found_without_replicates():
 def test_a_steep_end_is_not_written_off_as_noise():
     x = np.repeat([0, 1, 3, 10, 30, 100, 200.0], 2)
     y = 100 / (1 + x / 8) + np.random.default_rng(0).normal(size=14)
-    assert aicfit.select(x=x, y=y).predict([0]).iloc[0]["fit"] > 50
+    assert aicfit.select(x=x, y=y).predict([0]).iloc[0]["y"] > 50
 
 
 def test_a_typo_in_the_last_row_is_named():

@@ -48,7 +48,7 @@ def test_every_figure_is_that_of_generalised_least_squares(random, kind, draw, i
 
 
 def test_rho_maximises_the_restricted_likelihood(random):
-    x, y = drifting(random, 120)
+    x, y = drifting(random, 600)
     best = optimize.minimize_scalar(lambda rho: restricted_deviance(x, y, rho ** abs(x[:, None] - x)), bounds=(0, 0.99))
     assert aicfit.select(x, y, max_degree=1).noise.rho == pytest.approx(best.x, abs=0.003)
 

@@ -100,10 +100,11 @@ def _findings(model: Model[Degrees]) -> list[Column]:
     kinds, outliers = np.empty(count, object), np.zeros(count, np.intp)
     for groups, noise in parts:
         kinds[groups] = noise.kind
+    kinds[~model.comparison.fitted] = None
     outliers[list(findings.outliers)] = [len(points) for points in findings.outliers.values()]
     textbook = [None if degree == NO_DEGREE else degree for degree in findings.textbook_degree.tolist()]
     return [
-        Column("noise", "noise" if len(parts) > 1 else None, np.where(model.comparison.fitted, kinds, None).tolist()),
+        Column("noise", "noise" if len(parts) > 1 else None, kinds.tolist()),
         Column("outliers", "outliers" if findings.outliers else None, outliers, "d"),
         Column("textbook_degree", None, textbook),
     ]
