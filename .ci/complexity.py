@@ -7,13 +7,12 @@ from radon.complexity import cc_visit
 from radon.visitors import Function
 
 PLAIN, HIGHEST, MOST_ABOVE_PLAIN = 10, 15, 10
-UNCOUNTED = ("aicfit/read/layout/", "aicfit/read/values/notation.py")
 
 above_plain = {
     f"{path}:{block.lineno} {block.fullname}": block.complexity
     for path in sorted(Path("aicfit").rglob("*.py"))
     for block in cc_visit(path.read_text(encoding="utf-8"))
-    if isinstance(block, Function) and block.complexity > PLAIN and not path.as_posix().startswith(UNCOUNTED)
+    if isinstance(block, Function) and block.complexity > PLAIN
 }
 for place, complexity in above_plain.items():
     print(f"{place}: complexity {complexity}")

@@ -18,6 +18,7 @@ MAX_COLUMNS = 100_000
 MAX_PREDICTORS = 1_000
 MAX_SEARCHED_PREDICTORS = 40
 MAX_TOP = 10_000
+MAX_SHEET_CELLS = 50_000_000
 MAX_GROUPS = 1_000_000
 MAX_VALUE = 1e100  # and its inverse: sums of weighted squares must stay within floating point
 
@@ -32,11 +33,13 @@ class Options(NamedTuple):
     delimiter: str | None = None
     decimal: str | None = None
     skip_rows: int = 0
+    last_line: int | None = None
     header: bool | None = None
     encoding: str | None = None
     sheet: str | None = None
     date_format: str | None = None
     na: tuple[str, ...] = ()
+    not_na: tuple[str, ...] = ()
     missing: Missing = "drop"
     x_range: tuple[object, object] | None = None
     omit_line: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Unpack
 
-from aicfit.api.data import Columns, dataset_of, given_noise
+from aicfit.api.data import Columns, are_names, dataset_of, given_noise
 from aicfit.api.keywords import CheckKeywords, Data, Path, Values
 from aicfit.api.outputs import write_whole
 from aicfit.api.results import Result
@@ -22,7 +22,8 @@ from aicfit.models.noise.estimated import Estimated
 from aicfit.models.noise.mixed import Mixed
 from aicfit.options import MAX_DEGREE, Options
 from aicfit.read.dataset import Dataset
-from aicfit.read.roles import Wanted
+from aicfit.read.roles import KEY_JOINER, Wanted
+from aicfit.read.values.notation import mixed_zones
 from aicfit.report.document import Report
 from aicfit.report.views.checks import checks_report
 from aicfit.report.views.heading import subject_of
@@ -79,9 +80,11 @@ def check(
     old = None if baseline is None else model_of(baseline)
     wanted = Wanted("check")
     if old:
-        by = old.subject.by if by is None else by
+        by = _saved_by(old, has_several_y=are_names(y) and len(y) > 1) if by is None else by
         wanted = wanted._replace(usual=(old.subject.x, old.subject.y))
-        _require_comparable(old, noise.model, options.intercept, grouped=by is not None)
+        _require_comparable(
+            old, noise.model, options.intercept, grouped=by is not None or (are_names(y) and len(y) > 1)
+        )
     x = keywords.get("x")
     dataset = dataset_of(data, Columns([] if x is None else [x], y, noise, by), wanted, options)
     model = _fit(dataset, noise.model, old)
@@ -96,6 +99,11 @@ def check(
         _model=model,
         _sources=dataset.paths + (old.subject.sources if old else ()),
     )
+
+
+def _saved_by(old: Model[Degrees], has_several_y: bool) -> str | None:
+    by = old.subject.by
+    return (by.rpartition(KEY_JOINER)[0] or None) if by and has_several_y else by
 
 
 def _checkable(options: Options, has_baseline: bool) -> Options:
@@ -144,6 +152,8 @@ def _fit(dataset: Dataset, noise: Noise, old: Model[Degrees] | None) -> Model[De
         if old and dataset.roles.dated != (old.subject.origin is not None):
             message = "x holds dates in only one of the baseline and the data."
             raise AicfitError(message, f"Check {option('x')}.", dataset.name)
+        if old and {old.subject.zoned, subject.zoned} == {True, False}:
+            raise mixed_zones(dataset.name)
         if old and isinstance(old.comparison.noise, Estimated | Mixed):
             survey = resurvey(survey, old.comparison.noise.of(old.subject.groups_of(subject.keys)), must_hold=True)
     findings = no_findings(len(subject.keys))._replace(omitted=omitted_points(dataset, subject))

@@ -57,9 +57,10 @@ def given_noise(sigma: Values, weights: Values) -> GivenNoise:
 def dataset_of(data: Data, columns: Columns, wanted: Wanted, options: Options) -> Dataset:
     """`wanted` says what the command takes. The columns' names are filled in here."""
     files = files_in(data)
-    frame = None if files else named_columns(data, [name for name in columns.x if is_name(name)])
+    frame = None if files else named_columns(data)
     predictors = columns.x if files or frame is not None else _bare_predictors(data, columns, wanted)
     arrays: NamedColumns = frame or []
+    several_y = columns.y if (files or frame) and are_names(columns.y) else ()
 
     def name_of(values: Values, role: str) -> Name | None:
         if values is None or is_name(values):
@@ -72,7 +73,8 @@ def dataset_of(data: Data, columns: Columns, wanted: Wanted, options: Options) -
     )
     wanted = wanted._replace(
         x=tuple(name for name in x_names if name is not None),
-        y=name_of(columns.y, "y"),
+        y=name_of(several_y[0] if several_y else columns.y, "y"),
+        more_y=tuple(several_y[1:]),
         given=name_of(columns.noise.column, columns.noise.model.keyword),
         by=name_of(columns.by, "group"),
         needs_zero=_needs_zero(columns.noise.model, options),
@@ -82,6 +84,11 @@ def dataset_of(data: Data, columns: Columns, wanted: Wanted, options: Options) -
 
 def is_name(values: Values) -> TypeGuard[Name]:
     return isinstance(values, str | int | np.integer)
+
+
+def are_names(values: Values) -> TypeGuard[Sequence[str]]:
+    """A list of numbers is data."""
+    return isinstance(values, list | tuple) and bool(values) and all(isinstance(name, str) for name in values)
 
 
 def _needs_zero(noise: Noise, options: Options) -> str:

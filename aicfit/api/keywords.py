@@ -17,11 +17,13 @@ class ReadingKeywords(TypedDict, total=False):
     delimiter: str | None
     decimal: str | None
     skip_rows: int | None
+    last_line: int | None
     header: bool | None
     encoding: str | None
     sheet: str | int | None
     date_format: str | None
     na: Sequence[str | float] | str | float | None
+    not_na: Sequence[str | float] | str | float | None
     missing: Missing
     sigma: Values
     weights: Values

@@ -56,7 +56,7 @@ class NewRows:
 
     def batches(self) -> Iterator[NewBatch]:
         """At least one, even if it is empty."""
-        frame = named_columns(self.at, [self._keywords.get(self.axis), self.model.subject.x])
+        frame = named_columns(self.at)
         if frame is not None:
             return self._of_table(frame)
         if isinstance(self.at, os.PathLike) or (isinstance(self.at, str) and not self._is_value(self.at)):
@@ -106,11 +106,20 @@ class NewRows:
         named = {role: str(name) for role, name in names.items() if name is not None}
         saved = {"x": subject.x, "y": subject.y}
         if not self._constant_noise:
-            named |= {} if self._noise is None else {"noise": str(self._noise)}
-            saved |= {"noise": column} if (column := self.model.comparison.noise.column) else {}
+            if self._noise is not None:
+                named["noise"] = str(self._noise)
+            if column := self.model.comparison.noise.column:
+                saved["noise"] = column
         if subject.by:
             saved["by"] = subject.by
-        return Asked(self.axis, named, saved, self._origin, needs_key=bool(subject.by) and self.options.group is None)
+        return Asked(
+            self.axis,
+            named,
+            saved,
+            self._origin,
+            subject.zoned,
+            needs_key=bool(subject.by) and self.options.group is None,
+        )
 
     def _groups_of_rows(self, rows: AskedRows) -> Integers:
         if rows.keys:

@@ -32,15 +32,15 @@ def select(
     """Fit polynomials of each degree and choose among them.
 
     `data` is a path, a list of paths or a data frame, in which `x` and `y` name columns; or it is an array of x, and
-    `y` is one too. The keywords are the options of `aicfit select`, such as `max_degree`, `criterion`, `weights`,
-    `sigma` and `x_range`. `keep_sample=False` keeps no rows for `.plot`.
+    `y` is one too. A list of names for `y` gives a result for each, as groups do. The keywords are the options of
+    `aicfit select`, such as `max_degree`, `weights` and `x_range`. `keep_sample=False` keeps no rows for `.plot`.
     """
     options = options_from(keywords, SelectKeywords)
     noise = given_noise(keywords.get("sigma"), keywords.get("weights"))
     x = keywords.get("x")
     dataset = dataset_of(data, Columns([] if x is None else [x], y, noise, by), Wanted("select"), options)
     model, notices = fit_polynomials(dataset, Polynomials(options), noise.model)
-    if by is None and not model.comparison.fitted[0]:
+    if not model.subject.by and not model.comparison.fitted[0]:
         error = model.comparison.why_unfitted(0, model.subject.dropped[0])
         raise AicfitError(error.message, f"Widen {option('x_range')}." if options.x_range else error.hint, dataset.name)
     return selection_of(model, [*dataset.notices, *notices, *_unestimated(model, dataset)])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Unpack
 
-from aicfit.api.data import Columns, dataset_of, given_noise, is_name
+from aicfit.api.data import Columns, are_names, dataset_of, given_noise, is_name
 from aicfit.api.keywords import Data, Values, VariablesKeywords
 from aicfit.api.results import ComparisonResult
 from aicfit.api.validation import options_from
@@ -14,6 +14,7 @@ from aicfit.models.fitting import fit_regressions
 from aicfit.models.noise.weighted import InverseX
 from aicfit.options import MAX_PREDICTORS, MAX_SEARCHED_PREDICTORS
 from aicfit.read.roles import Wanted
+from aicfit.wording import option
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +37,7 @@ def variables(data: Data = None, y: Values = None, **keywords: Unpack[VariablesK
     options = options_from(keywords, VariablesKeywords)
     noise = given_noise(keywords.get("sigma"), keywords.get("weights"))
     require(not isinstance(noise.model, InverseX), "1/x weights need a single x.", "Give a column of weights.")
+    require(not are_names(y) or len(y) == 1, f"{option('y')} takes one column here.")
     x = keywords.get("x")
     if data is None and not isinstance(x, list | tuple):
         data, x = x, None

@@ -64,8 +64,10 @@ READING = {
     "delimiter": reading(str, "CHAR", "A character, tab or space."),
     "decimal": reading(str, "MARK", "A point or a comma."),
     "skip_rows": reading(int, "N", "Ignore the first N lines."),
+    "last_line": reading(int, "N", "Ignore the lines after this one."),
     "header": reading(bool, None, "Whether a row names the columns.", "--header/--no-header"),
     "na": reading(list[str], "TEXT", "One more marker of a missing value."),
+    "not_na": reading(list[str], "VALUE", "A value such as -99 that was measured."),
     "missing": reading(Missing, "WHAT", f"drop such rows, or error ({DEFAULT.missing})."),
     "date_format": reading(str, "FORMAT", "As in strptime: %d/%m/%Y."),
     "encoding": reading(str, "NAME", "utf-8, utf-16, cp1252, cp932, ..."),
@@ -83,7 +85,7 @@ FITTING = {
 }
 POLYNOMIAL = {
     "x": column(str, "COL", "The x column: a name, or a number from 1.", "-x"),
-    "y": column(str, "COL", "The y column.", "-y"),
+    "y": column(list[str], "COL", "The y column; repeat it for a result each.", "-y"),
     "by": column(str, "COL", "Treat each group in this column on its own."),
     "x_range": column(tuple[str, str], "LOW HIGH", "Use only the rows with x in this range."),
     "max_degree": modelling(

@@ -39,6 +39,7 @@ def fit_polynomials(dataset: Dataset, family: Polynomials, noise: Noise) -> tupl
 def fit_regressions(dataset: Dataset, noise: Noise) -> Model[PredictorSets]:
     family = Regressions(dataset)
     factor = fold(dataset, family.reducer(noise)).of_all(1)
+    dataset.require_sound()
     for at, field in enumerate([*dataset.roles.x, dataset.roles.y], 1):
         _refuse_extreme_scale(factor.upper[..., at], field.column.label)
     return Model(_subject(dataset, None), family.compare(factor, _named(noise, dataset)), no_findings(1))
@@ -50,7 +51,7 @@ def surveyed(
 ) -> Iterator[tuple[Subject, Survey]]:
     """The first pass. Dates become days since the `origin`, which is by default the earliest of them."""
     with first_pass(dataset, lambda is_held: family.reducer(noise, is_streamed=not is_held)) as (state, rows):
-        dataset.require_omitted_found()
+        dataset.require_sound()
         summary, suspects = state.summaries.of_all(rows.count), state.suspect_rows()
         _refuse_extreme_scale(summary.effects, dataset.roles.y.column.label)
         if not dataset.roles.dated:
@@ -100,14 +101,15 @@ def _in_days(rows: Rows | None, origin: float | None) -> Rows | None:
 
 def _subject(dataset: Dataset, origin: float | None) -> Subject:
     roles, census = dataset.roles, dataset.census
-    by = roles.by and roles.by.label
+    by = roles.grouping
     hint = f"Check that {option('by')} names the right one."
     require(census.codes, f"Column {quoted(by or '')} has no group keys.", hint)
     return Subject(
         predictors=tuple(field.column.label for field in roles.x),
-        y=roles.y.column.label,
+        y=", ".join(roles.y_labels),
         by=by,
         origin=origin,
+        zoned=census.zoned,
         keys=census.keys,
         dropped=census.dropped,
         sources=dataset.paths,

@@ -14,6 +14,7 @@ from aicfit.models.findings import Findings
 from aicfit.numerics.arrays import Integers
 from aicfit.read.rows import Rows
 from aicfit.read.values.dates import iso
+from aicfit.read.values.keys import spelled_alike
 
 Compared = TypeVar("Compared", bound=Comparison, covariant=True)
 
@@ -32,6 +33,7 @@ class Subject:
     dropped: Integers  # for each group
     sources: tuple[str, ...]  # the files that were read, which must never be written over
     has_several_files: bool = False
+    zoned: bool | None = None  # whether the dates had offsets from UTC, where that is known
 
     @property
     def x(self) -> str:
@@ -43,11 +45,11 @@ class Subject:
 
     def groups_of(self, keys: Sequence[str]) -> Integers:
         """Each key's number, or NO_GROUP."""
-        return np.array([self._numbers.get(key, NO_GROUP) for key in keys], np.intp)
+        return np.array([self._numbers.get(key, NO_GROUP) for key in spelled_alike(list(keys))], np.intp)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return {key: group for group, key in enumerate(self.keys)}
+        return {key: group for group, key in enumerate(spelled_alike(list(self.keys)))}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,10 +9,12 @@ from aicfit.errors import AicfitError, Notice
 from aicfit.numerics.arrays import Floats
 from aicfit.options import Options
 from aicfit.read.columns import column_named, describe_columns, find_column, holding_values
+from aicfit.read.roles import dated_field
 from aicfit.read.sources import Source, open_table
 from aicfit.read.table import Column, Expected, Field, Keys, Piece, Table
 from aicfit.read.usable import finite_values, refuse_any
 from aicfit.read.values.dates import DAY
+from aicfit.read.values.notation import Notation
 from aicfit.wording import option, quoted
 
 
@@ -23,6 +25,7 @@ class Asked(NamedTuple):
     named: dict[str, str]  # by the user
     saved: dict[str, str]  # as the model's data had them
     origin: float | None  # where the given values are dates
+    zoned: bool | None  # whether the model's dates had offsets from UTC, if that is known
     needs_key: bool
 
 
@@ -41,6 +44,7 @@ def read_asked(source: Source, asked: Asked, options: Options, notices: list[Not
     with open_table(source, options, Expected(1, [name.strip().lower()])) as table:
         fields = _fields(table, asked)
         key = find_column(table, asked.saved["by"]) if asked.needs_key else None
+        table.notations = {fields["values"].column.label: Notation(zoned=asked.zoned)}
         for read in table.pieces(list(fields.values()), key, texts=True):
             yield _rows(read(), table, fields, asked)
         notices += table.notices
@@ -51,7 +55,7 @@ def _fields(table: Table, asked: Asked) -> dict[str, Field]:
     observed = _column(table, asked, "y") if asked.axis == "x" else None
     others = {"observed": None if observed == values else observed, "given": _column(table, asked, "noise")}
     return {
-        "values": Field(values, "number" if asked.origin is None else "date"),
+        "values": Field(values, "number") if asked.origin is None else dated_field(table, values, table.columns),
         **{role: Field(column, "number") for role, column in others.items() if column},
     }
 
@@ -70,7 +74,7 @@ def _values_column(table: Table, asked: Asked) -> Column:
     if found := _column(table, asked, asked.axis) or column_named(table, asked.axis):
         return found
     taken = _column(table, asked, "noise"), _column(table, asked, "by")
-    rest = [column for column in holding_values(table, table.columns) if column not in taken]
+    rest = [column for column in holding_values(table, table.columns, least=1) if column not in taken]
     opposite = _column(table, asked, "y" if asked.axis == "x" else "x")
     saved = quoted(asked.saved[asked.axis])
     if len(rest) != 1 or (rest[0] == opposite and table.has_header):
@@ -82,7 +86,7 @@ def _values_column(table: Table, asked: Asked) -> Column:
 
 
 def _rows(piece: Piece, table: Table, fields: dict[str, Field], asked: Asked) -> AskedRows:
-    found = dict(zip(fields, finite_values(piece, list(fields.values()), table)[0], strict=True))
+    found = dict(zip(fields, finite_values(piece, list(fields.values()), table).columns, strict=True))
     values, given, column = found["values"], found.get("given"), fields["values"].column
     if table.options.missing == "error":
         refuse_any(np.isnan(values), piece, table, column, "The value is missing.", "Fill it in.", values)

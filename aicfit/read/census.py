@@ -1,14 +1,18 @@
 """What a pass over the sources has met: the groups, and the rows that were left out."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from aicfit.errors import AicfitError, Notice
 from aicfit.numerics.arrays import Integers
 from aicfit.options import MAX_GROUPS
+from aicfit.read.nines import Extreme, merged
 from aicfit.read.roles import Roles
 from aicfit.read.rows import Rows
 from aicfit.read.table import Origin
 from aicfit.read.usable import Block
+from aicfit.read.values.notation import mixed_zones
 from aicfit.wording import counted, listed, option, quoted
 
 MOST_FILE_NOTICES = 6
@@ -26,6 +30,8 @@ class Census:
         self.comments = 0
         self.origins: dict[int, Origin] = {}  # by the source's number
         self.file_notices: list[Notice] = []
+        self.extremes: dict[str, list[Extreme]] = {}  # by column
+        self.zoned: bool | None = None  # whether x is times with an offset from UTC
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -44,6 +50,8 @@ class Census:
         self.outside += block.outside
         self.comments += block.comments
         self.used += block.rows.size
+        self.file_notices += block.notices
+        self._widen(block.extremes)
         if block.omitted:
             self.omitted.append(block.omitted.renumbered(codes))
         return block.rows.renumbered(codes)
@@ -58,6 +66,10 @@ class Census:
         self.comments += other.comments
         self.origins |= other.origins
         self.file_notices += other.file_notices
+        self._widen(other.extremes)
+        if {self.zoned, other.zoned} == {True, False}:
+            raise mixed_zones(next(iter(other.origins.values())).name)
+        self.zoned = other.zoned if self.zoned is None else self.zoned
         return codes
 
     def notices(self, roles: Roles) -> list[Notice]:
@@ -75,6 +87,10 @@ class Census:
             message = f"Left out {counted(self.outside, 'row')} outside {option('x_range')}."
             notices.append(Notice("outside_range", message))
         return notices
+
+    def _widen(self, extremes: Mapping[str, list[Extreme]]) -> None:
+        for column, found in extremes.items():
+            self.extremes[column] = merged(self.extremes.get(column, []), found)
 
     def _count(self, keys: list[str], dropped: Integers) -> Integers:
         """The keys' numbers. An empty key is no group, and gets -1."""

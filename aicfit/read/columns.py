@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from aicfit.errors import AicfitError
 from aicfit.read.table import Column, Table
+from aicfit.read.values.cells import VALUE_KINDS
 from aicfit.wording import listed, option, quoted
 
 Name: TypeAlias = str | int
@@ -33,10 +34,11 @@ def column_named(table: Table, name: str, among: Sequence[Column] | None = None)
     return found[0] if found else None
 
 
-def holding_values(table: Table, columns: Sequence[Column]) -> list[Column]:
-    """Those of numbers or dates, less any column of row names."""
-    valued = [column for column in columns if column.kind in ("number", "date")]
-    return [column for column in valued if not (table.has_header and _ROW_NAMES.fullmatch(folded(column.name)))]
+def holding_values(table: Table, columns: Sequence[Column], least: int = 0) -> list[Column]:
+    """Those of numbers or dates, less any of row names. Durations and numbers with units count to make up `least`."""
+    named = [column for column in columns if not (table.has_header and _ROW_NAMES.fullmatch(folded(column.name)))]
+    plain = [column for column in named if column.kind in ("number", "date")]
+    return plain if len(plain) >= least else [column for column in named if column.kind in VALUE_KINDS]
 
 
 def shortest_name(table: Table, column: Column) -> Name:
@@ -47,11 +49,16 @@ def shortest_name(table: Table, column: Column) -> Name:
 
 
 def describe_columns(table: Table) -> str:
+    first, *others = table.columns or [Column(0, "", "empty")]
+    if first.kind == "text" and 0 < len(first.cells) < len(others) / 2 and all(it.kind == "number" for it in others):
+        return "Each series seems to run along a row. Transpose the table, so that each is a column."
     return f"The columns are {listed([_describe(column) for column in table.columns], 30)}."
 
 
 def no_such_column(table: Table, name: str) -> AicfitError:
     hint = describe_columns(table)
+    if table.separator and not all(column.name.isascii() for column in table.columns):
+        hint += f" If those names look garbled, give {option('encoding')}."
     if not table.has_header:
         hint += f" No header was found; if the first row is one, give {option('header', True)}."
     return AicfitError(f"There is no column {quoted(name)}.", hint, table.name)

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from aicfit.errors import AicfitError, Notice, require
 from aicfit.options import Options
 from aicfit.read.census import Census
+from aicfit.read.nines import refuse_codes
 from aicfit.read.omitted import omitted_places
 from aicfit.read.roles import Roles, Wanted, assign_roles, match_roles
 from aicfit.read.rows import LINE_BITS, RowError
-from aicfit.read.sources import STDIN, File, Source, open_table, split_file
+from aicfit.read.sources import STDIN, File, Source, open_table, refuse_unusable_options, split_file
 from aicfit.read.table import Origin, Piece, Table
 from aicfit.read.usable import Block, usable_rows
 from aicfit.read.values.arguments import moment, number
@@ -27,10 +28,11 @@ class Place(NamedTuple):
 
 class Dataset:
     def __init__(self, sources: Sequence[Source], wanted: Wanted, options: Options) -> None:
+        refuse_unusable_options(sources, options)
         self.sources = dict(enumerate(sources))
         self.wanted = wanted
         self.options = options
-        self.census = Census(grouped=wanted.by is not None)
+        self.census = Census(grouped=wanted.by is not None or bool(wanted.more_y))
         self._roles: Roles | None = None
         self._x_range: tuple[float, float] | None = None
         self._omitted = omitted_places(options.omit_line, sources)
@@ -70,10 +72,12 @@ class Dataset:
             with open_table(source, self.options, self.wanted.expected, previous=table) as table:
                 self.census.origins[source_number] = table.origin
                 roles = match_roles(table, self.wanted, self._roles) if self._roles else self._resolve(table)
-                for read in table.pieces(roles.fields, roles.by):
+                jobs = table.pieces(roles.fields, roles.by)
+                self.census.zoned = table.notations[roles.x[0].column.label].zoned
+                self.census.file_notices += table.notices
+                for read in jobs:
                     yield partial(self._block, read, table, roles, source_number)
                     self._report_progress(done, table.share_read())
-                self.census.file_notices += table.notices
 
     def shares(self) -> list["Dataset"]:
         """Starts a pass in parts that other machines can read. Their censuses go to `census.absorb` in this order."""
@@ -105,7 +109,11 @@ class Dataset:
             column = error.column or self.roles.x[0].column.label
             raise AicfitError(error.message, error.hint, origin.place(number, column)) from None
 
-    def require_omitted_found(self) -> None:
+    def require_sound(self) -> None:
+        """What can be checked only once all the rows have been read."""
+        with self.explaining():
+            for column, extremes in self.census.extremes.items():
+                refuse_codes(extremes, column, real=self.options.not_na)
         found = {place for rows in self.census.omitted for place in rows.place.tolist()}
         for place in sorted(set(self._omitted.tolist()) - found):
             origin, number = self.locate(place)

@@ -1,6 +1,5 @@
 """Decides which columns are x, y, the weights and the group key."""
 
-import re
 import shlex
 from typing import NamedTuple
 
@@ -16,8 +15,10 @@ from aicfit.read.columns import (
     shortest_name,
 )
 from aicfit.read.table import Column, Expected, Field, Table
-from aicfit.read.values.dates import CLOCK, has_offsets
+from aicfit.read.values.dates import DAY, duration
 from aicfit.wording import listed, names_flags, option, options, quoted
+
+KEY_JOINER = " / "
 
 
 class Wanted(NamedTuple):
@@ -30,15 +31,16 @@ class Wanted(NamedTuple):
     by: Name | None = None
     most_predictors: int = 1
     usual: tuple[str, str] = ("x", "y")  # the names to look for first
+    more_y: tuple[Name, ...] = ()  # each y is then a group
     needs_zero: str = ""  # an option that needs x to have a true zero, if one is given
 
     @property
     def named(self) -> list[Name]:
-        return [name for name in (*self.x, self.y, self.given, self.by) if name is not None]
+        return [name for name in (*self.x, self.y, *self.more_y, self.given, self.by) if name is not None]
 
     @property
     def expected(self) -> Expected:
-        names = [str(name).strip().lower() for name in self.named if not str(name).isdigit()]
+        names = [str(name).strip().lower() for name in self.named]
         return Expected(2, names or ["x", "y"])
 
 
@@ -48,10 +50,21 @@ class Roles(NamedTuple):
     given: Field | None
     by: Column | None
     has_header: bool
+    more_y: tuple[Field, ...] = ()
 
     @property
     def fields(self) -> list[Field]:
-        return [*self.x, self.y, self.given] if self.given else [*self.x, self.y]
+        return [*self.x, self.y, *self.more_y, *filter(None, [self.given])]
+
+    @property
+    def y_labels(self) -> list[str]:
+        return [field.column.label for field in (self.y, *self.more_y)]
+
+    @property
+    def grouping(self) -> str | None:
+        """What the groups are told apart by."""
+        labels = [self.by.label] if self.by else []
+        return KEY_JOINER.join([*labels, "column"] if self.more_y else labels) or None
 
     @property
     def dated(self) -> bool:
@@ -61,18 +74,23 @@ class Roles(NamedTuple):
 def assign_roles(table: Table, wanted: Wanted) -> Roles:
     y, given, by = (None if name is None else find_column(table, name) for name in (wanted.y, wanted.given, wanted.by))
     x = [find_column(table, name) for name in wanted.x]
-    free = [column for column in table.columns if column not in (*x, y, given, by)]
+    more_y = [find_column(table, name) for name in wanted.more_y]
+    free = [column for column in table.columns if column not in (*x, y, *more_y, given, by)]
     if wanted.most_predictors == 1:
         x_column, y = _x_and_y(table, wanted, free, x[0] if x else None, y)
-        x_fields = [_axis(table, x_column, free)]
-        if wanted.needs_zero and x_fields[0].kind == "date":
-            reason = "Dates have no true zero: x = 0 is merely the earliest one."
-            raise AicfitError(f"{wanted.needs_zero} cannot be used with dates.", reason)
+        x_fields = [_axis(table, wanted, x_column, [column for column in free if column is not y])]
     else:
         x, y = _predictors_and_y(table, wanted, free, x, y)
         x_fields = [_numbers(table, column) for column in x]
-    _refuse_repeats([*(field.column for field in x_fields), y])
-    return Roles(tuple(x_fields), _numbers(table, y), given and Field(given, "number"), by, table.has_header)
+    _refuse_repeats([*(field.column for field in x_fields), y, *more_y])
+    return Roles(
+        x=tuple(x_fields),
+        y=_numbers(table, y),
+        given=given and _numbers(table, given),
+        by=by,
+        has_header=table.has_header,
+        more_y=tuple(_numbers(table, column) for column in more_y),
+    )
 
 
 def match_roles(table: Table, wanted: Wanted, first: Roles) -> Roles:
@@ -88,6 +106,7 @@ def match_roles(table: Table, wanted: Wanted, first: Roles) -> Roles:
         given=first.given and _same_field(table, first.given),
         by=first.by and _same_column(table, first.by),
         has_header=first.has_header,
+        more_y=tuple(_same_field(table, field) for field in first.more_y),
     )
 
 
@@ -102,19 +121,28 @@ def _same_column(table: Table, column: Column) -> Column:
 
 
 def _same_field(table: Table, field: Field) -> Field:
-    column = _same_column(table, field.column)
-    if field.kind == "date" and {has_offsets(column.cells), has_offsets(field.column.cells)} == {True, False}:
-        message = "Only some of the files give their times an offset from UTC, so they cannot be put on one axis."
-        raise AicfitError(message, "Give all the times an offset, or none.", table.name)
-    return field._replace(column=column)
+    return Field(_same_column(table, field.column), field.kind, field.clock and _same_column(table, field.clock))
 
 
-def _axis(table: Table, column: Column, free: list[Column]) -> Field:
+def _axis(table: Table, wanted: Wanted, column: Column, free: list[Column]) -> Field:
     if column.kind != "date" and table.vocabulary.date_format is None:
         return Field(column, "number")
-    if clock := next((it for it in free if it.cells and re.fullmatch(CLOCK, it.cells[0].strip())), None):
-        table.note("time_not_used", f"x is {quoted(column.label)} alone. To use {quoted(clock.label)} too, join them.")
-    return Field(column, "date")
+    if wanted.needs_zero:
+        reason = "Dates have no true zero: x = 0 is merely the earliest one."
+        raise AicfitError(f"{wanted.needs_zero} cannot be used with dates.", reason)
+    return dated_field(table, column, free)
+
+
+def dated_field(table: Table, column: Column, free: list[Column]) -> Field:
+    """A time of day in the next column joins a date that has none."""
+    clock = next((it for it in free if it.position == column.position + 1 and it.kind == "duration"), None)
+    if not clock or column.has_time or any(":" in cell for cell in column.cells):
+        return Field(column, "date")
+    seconds = [duration(cell) for cell in clock.cells]
+    if not (seconds or clock.has_time) or any(each * 1e6 > DAY for each in seconds):
+        return Field(column, "date")
+    table.note("time_joined", f"x is {quoted(column.label)} with the time of day in {quoted(clock.label)}.")
+    return Field(column, "date", clock)
 
 
 def _numbers(table: Table, column: Column) -> Field:
@@ -141,10 +169,9 @@ def _x_and_y(
         named_y = y or column_named(table, y_name, free)
         if named_x and named_y:
             return named_x, named_y
-    likeliest_x_first = sorted(
-        holding_values(table, free), key=lambda it: (it.kind != "date", it is not named_x, it is named_y)
-    )
     unfilled = [x, y].count(None)
+    valued = holding_values(table, free, least=unfilled)
+    likeliest_x_first = sorted(valued, key=lambda column: (column.kind != "date", column is named_y))
     if len(likeliest_x_first) != unfilled:
         raise _unclear_x_and_y(table, wanted, likeliest_x_first, x, y)
     return x or likeliest_x_first[0], y or likeliest_x_first[-1]
@@ -155,10 +182,13 @@ def _unclear_x_and_y(
 ) -> AicfitError:
     y = y or column_named(table, "y", valued)
     x = x or next((column for column in valued if column is not y), None)
-    y = y or next((column for column in valued if column.kind == "number" and column is not x), None)
-    if x and y:
-        example = _example(table, wanted, x=x, y=y)
-        return AicfitError("It is not clear which columns are x and y.", example, table.name)
+    y = y or next((column for column in valued if column.kind != "date" and column is not x), None)
+    if not (x and y):
+        return _too_few_columns(table, wanted)
+    return AicfitError("It is not clear which columns are x and y.", _example(table, wanted, x=x, y=y), table.name)
+
+
+def _too_few_columns(table: Table, wanted: Wanted) -> AicfitError:
     if besides := [quoted(str(name)) for name in (wanted.given, wanted.by) if name is not None]:
         message = f"Two columns of numbers are needed besides {listed(besides)}."
         return AicfitError(message, describe_columns(table), table.name)
@@ -199,4 +229,5 @@ def _example(table: Table, wanted: Wanted, **choices: Column) -> str:
     if names_flags():
         path = "-" if table.name == "standard input" else shlex.quote(table.name.partition(" (sheet ")[0])
         example = f"aicfit {wanted.command} {path} {example}"
-    return f"{describe_columns(table)} Choose them, for example: {example}"
+    columns = describe_columns(table)
+    return f"{columns} Choose them, for example: {example}" if columns.startswith("The columns") else columns

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from aicfit.errors import Notice
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.options import Options
 from aicfit.read.values.cells import Kind, vocabulary_of
+from aicfit.read.values.notation import Notation, notation_of
 from aicfit.wording import quoted
 
 PIECE_CELLS = 900_000  # for sources that come in rows and not in bytes
@@ -26,6 +28,8 @@ class Column(NamedTuple):
     name: str
     kind: Kind
     cells: Sequence[str] = ()  # the first few, where they are text
+    zoned: bool | None = None  # whether a type of dates has a time zone
+    has_time: bool = False  # whether its type holds a time of day
 
     @property
     def label(self) -> str:
@@ -33,10 +37,11 @@ class Column(NamedTuple):
 
 
 class Field(NamedTuple):
-    """A column in use, and what to read it as. Dates are read as microseconds since 1970."""
+    """A column in use, and what to read it as. Dates are microseconds since 1970, and other times are seconds."""
 
     column: Column
-    kind: Literal["number", "date"]
+    kind: Literal["number", "date", "clock"]
+    clock: Column | None = None  # the time of day that goes with a date
 
 
 class Keys(NamedTuple):
@@ -61,13 +66,14 @@ class Piece(NamedTuple):
     lines: Integers  # each row's line or, where there are no lines, its number from 1
     texts: Sequence[list[str]] = ()  # every column as text, where that was asked for
     comments: int = 0
+    notices: Sequence[Notice] = ()
 
 
 class Table(ABC):
     columns: list[Column]
     unit: Literal["line", "row"] = "row"
     has_header = True
-    comma_separated = False
+    separator = ""
 
     def __init__(self, name: str, options: Options) -> None:
         self.name = name
@@ -75,10 +81,22 @@ class Table(ABC):
         self.vocabulary = vocabulary_of(options)
         self.origin = Origin(name, self.unit)
         self.notices: list[Notice] = []
+        self.notations: dict[str, Notation] = {}  # by column, as this file and those before it have settled them
 
-    @abstractmethod
     def pieces(self, fields: Sequence[Field], key: Column | None, texts: bool = False) -> Iterator[Callable[[], Piece]]:
         """Jobs that read the rows, in order. They may run on any thread."""
+        clock = fields[0].clock
+        fields = [*fields, Field(clock, "clock")] if clock else fields
+        used = [field.column for field in fields]
+        notations = [notation_of(self, field, used, self.notations.get(field.column.label)) for field in fields]
+        self.notations = {column.label: notation for column, notation in zip(used, notations, strict=True)}
+        jobs = self._pieces(fields, notations, key, texts)
+        return (partial(_with_time_of_day, job) for job in jobs) if clock else jobs
+
+    @abstractmethod
+    def _pieces(
+        self, fields: Sequence[Field], notations: list[Notation], key: Column | None, texts: bool
+    ) -> Iterator[Callable[[], Piece]]: ...
 
     def first_block(self, column: Column) -> Sequence[str]:
         """The distinct cells of the first block, to settle what the first few cells leave open."""
@@ -92,3 +110,9 @@ class Table(ABC):
 
     def note(self, code: str, message: str) -> None:
         self.notices.append(Notice(code, f"{self.name}: {message}"))
+
+
+def _with_time_of_day(read: Callable[[], Piece]) -> Piece:
+    piece = read()
+    days, *others, seconds = piece.values
+    return piece._replace(values=[days + seconds * 1e6, *others])

@@ -1,16 +1,17 @@
 """From the cells of a piece to the rows that a fit uses: none missing, and all in range."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.errors import AicfitError
+from aicfit.errors import AicfitError, Notice
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.options import MAX_VALUE
-from aicfit.read.roles import Roles
-from aicfit.read.rows import LINE_BITS, Rows
-from aicfit.read.table import Column, Field, Keys, Piece, Table
+from aicfit.read.nines import Extreme, extremes_of
+from aicfit.read.roles import KEY_JOINER, Roles
+from aicfit.read.rows import LINE_BITS, Rows, join_rows
+from aicfit.read.table import Column, Field, Piece, Table
 from aicfit.read.values.dates import EARLIEST, LATEST
 from aicfit.wording import option
 
@@ -24,51 +25,80 @@ class Block(NamedTuple):
     outside: int = 0  # the rows beyond the range of x
     comments: int = 0
     omitted: Rows | None = None
+    extremes: Mapping[str, list[Extreme]] = {}  # by column
+    notices: Sequence[Notice] = ()
+
+
+class Values(NamedTuple):
+    columns: list[Floats]  # for each field, with NaN for the missing ones
+    has_gaps: bool
+    extremes: dict[str, list[Extreme]]
 
 
 def usable_rows(
     piece: Piece, table: Table, roles: Roles, x_range: tuple[float, float] | None, source: int, omit: Integers
 ) -> Block:
     """`source` is the table's number, and `omit` holds the places of the rows to leave out."""
-    columns, has_gaps = finite_values(piece, roles.fields, table)
-    keys = piece.keys.names if piece.keys else [""]
-    rows = Rows(
-        predictors=tuple(columns[: len(roles.x)]),
-        y=columns[len(roles.x)],
-        given=columns[-1] if roles.given else None,
-        place=piece.lines + (source << LINE_BITS) if source else piece.lines,
-        group=piece.keys.codes if piece.keys else None,
+    columns, has_gaps, extremes = finite_values(piece, roles.fields, table, source)
+    if has_gaps or (piece.keys and "" in piece.keys.names):
+        _refuse_missing(piece, table, roles, columns, x_range, omit=omit - (source << LINE_BITS))
+    rows, keys = _rows(piece, roles, columns, source)
+    block = Block(
+        rows, keys, np.zeros(len(keys), np.intp), comments=piece.comments, extremes=extremes, notices=piece.notices
     )
-    if not (has_gaps or x_range or len(omit) or (piece.keys and "" in keys)):
-        return Block(rows, keys, np.zeros(len(keys), np.intp), comments=piece.comments)
-    omitted = np.isin(rows.place, omit) if len(omit) else np.zeros(rows.size, bool)
-    outside = ~omitted & ((rows.x < x_range[0]) | (rows.x > x_range[1]) if x_range else False)
-    missing = _missing(piece, table, roles, columns, among=~(omitted | outside))
-    return Block(
+    is_keyless = rows.group is not None and "" in keys
+    if not (has_gaps or x_range or len(omit) or is_keyless):
+        return block
+    omitted = np.isin(rows.place, omit)
+    outside = ~omitted & _outside(rows.x, x_range)
+    blanks = [np.isnan(values) for values in (*rows.predictors, rows.y, rows.given) if values is not None]
+    keyless = np.array([is_keyless and not key for key in keys], bool)[rows.groups]
+    missing = np.logical_or.reduce([*blanks, keyless]) & ~(omitted | outside)
+    return block._replace(
         rows=rows.take(~(omitted | outside | missing)),
-        keys=keys,
         dropped=np.bincount(rows.groups[missing], minlength=len(keys)),
         outside=int(outside.sum()),
-        comments=piece.comments,
         omitted=rows.take(omitted) if omitted.any() else None,
     )
 
 
-def finite_values(piece: Piece, fields: Sequence[Field], table: Table) -> tuple[list[Floats], bool]:
-    """Each field's values with NaN for the missing ones, and whether any are."""
-    columns = []
-    has_gaps = False
+def _rows(piece: Piece, roles: Roles, columns: list[Floats], source: int) -> tuple[Rows, list[str]]:
+    """With several y, the rows of each follow those of the one before, as groups of their own."""
+    ys = columns[len(roles.x) :][: len(roles.y_labels)]
+    keys = piece.keys.names if piece.keys else [""]
+    rows = Rows(
+        predictors=tuple(columns[: len(roles.x)]),
+        y=ys[0],
+        given=columns[-1] if roles.given else None,
+        place=piece.lines + (source << LINE_BITS) if source else piece.lines,
+        group=piece.keys.codes if piece.keys else None,
+    )
+    if not roles.more_y:
+        return rows, keys
+    stacked = join_rows([rows._replace(y=y, group=rows.groups * len(ys) + at) for at, y in enumerate(ys)])
+    if not piece.keys:
+        return stacked, roles.y_labels
+    return stacked, [key and f"{key}{KEY_JOINER}{label}" for key in keys for label in roles.y_labels]
+
+
+def finite_values(piece: Piece, fields: Sequence[Field], table: Table, source: int = 0) -> Values:
+    columns, extremes, has_gaps = [], {}, False
     for field, values in zip(fields, piece.values, strict=True):
         if table.vocabulary.sentinels:
             values = np.where(np.isin(values, table.vocabulary.sentinels), np.nan, values)
-        low, high = (EARLIEST, LATEST) if field.kind == "date" else (-MAX_VALUE, MAX_VALUE)
-        if len(values) and not (values.min() > low and values.max() < high):
+        columns.append(values)
+        least, most = (EARLIEST, LATEST) if field.kind == "date" else (-MAX_VALUE, MAX_VALUE)
+        low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
+        if not (low > least and high < most):
             has_gaps = True
             fault = "This date is not in the years 1 to 9999." if field.kind == "date" else "{:g} is too large to fit."
             hint = f"Correct the cell, or give it to {option('na')} if it means missing."
-            refuse_any((values <= low) | (values >= high), piece, table, field.column, fault, hint, values)
-        columns.append(values)
-    return columns, has_gaps
+            refuse_any((values <= least) | (values >= most), piece, table, field.column, fault, hint, values)
+            low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        if low <= high:
+            found = extremes_of(values, piece.lines, float(low), float(high))
+            extremes[field.column.label] = [it._replace(place=it.place + (source << LINE_BITS)) for it in found]
+    return Values(columns, has_gaps, extremes)
 
 
 def refuse_any(bad: Flags, piece: Piece, table: Table, column: Column, fault: str, hint: str, values: Floats) -> None:
@@ -78,18 +108,22 @@ def refuse_any(bad: Flags, piece: Piece, table: Table, column: Column, fault: st
         raise AicfitError(fault.format(values[row]), hint, table.origin.place(piece.lines[row], column.label))
 
 
-def _missing(piece: Piece, table: Table, roles: Roles, columns: list[Floats], among: Flags) -> Flags:
+def _outside(x: Floats, x_range: tuple[float, float] | None) -> Flags:
+    return (x < x_range[0]) | (x > x_range[1]) if x_range else np.zeros(len(x), bool)
+
+
+def _refuse_missing(
+    piece: Piece, table: Table, roles: Roles, columns: list[Floats], x_range: tuple[float, float] | None, omit: Integers
+) -> None:
+    """If the user has asked for that. `omit` holds lines."""
+    if table.options.missing != "error":
+        return
     blanks = [(field.column, np.isnan(values)) for field, values in zip(roles.fields, columns, strict=True)]
-    if roles.by and piece.keys:
-        blanks.append((roles.by, _keyless(piece.keys)))
-    missing: Flags = np.logical_or.reduce([blank for _, blank in blanks]) & among
-    if table.options.missing == "error" and missing.any():
+    if roles.by and piece.keys and "" in piece.keys.names:
+        blanks.append((roles.by, piece.keys.codes == piece.keys.names.index("")))
+    is_wanted = ~np.isin(piece.lines, omit) & ~_outside(columns[0], x_range)
+    if (missing := np.logical_or.reduce([blank for _, blank in blanks]) & is_wanted).any():
         row = int(missing.argmax())
         column = next(column for column, blank in blanks if blank[row])
         hint = f"Fill it in, or give {option('missing', 'drop')}."
         raise AicfitError("The value is missing.", hint, table.origin.place(piece.lines[row], column.label))
-    return missing
-
-
-def _keyless(keys: Keys) -> Flags:
-    return keys.codes == (keys.names.index("") if "" in keys.names else -1)

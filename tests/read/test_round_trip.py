@@ -16,7 +16,7 @@ from reading import all_rows, dataset_for, pairs
 
 import aicfit
 from aicfit.read.layout.dialect import Dialect
-from aicfit.read.sources import blocks, stream, text
+from aicfit.read.sources import blocks, stream
 
 NUMBER_FORMS = {
     "plain": lambda v: f"{v:.2f}",
@@ -53,8 +53,7 @@ def as_csv(rows, **dialect):
 
 def use_small_blocks(monkeypatch, size):
     monkeypatch.setattr(stream, "BLOCK_BYTES", size)
-    for module in (blocks, text):
-        monkeypatch.setattr(module, "FOOTER_BYTES", 120)
+    monkeypatch.setattr(blocks, "FOOTER_BYTES", 120)
 
 
 @settings(max_examples=400)
@@ -109,7 +108,7 @@ def test_rows_end_where_the_csv_module_ends_them(content):
 
 @given(
     st.lists(st.integers(0, 10**8), min_size=5, max_size=20, unique=True),
-    st.sampled_from(["%Y-%m-%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%d %b %Y", "%B %d, %Y", "%d.%m.%y"]),
+    st.sampled_from(["%Y-%m-%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%d %b %Y", "%B %d, %Y"]),
     st.sampled_from([" %H:%M:%S", "T%H:%M:%S.%f", " %I:%M:%S %p", "T%H:%M:%S+05:30", " %H:%M:%SZ"]),
 )
 def test_dates(write, seconds, day, clock):

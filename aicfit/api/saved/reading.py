@@ -83,6 +83,7 @@ def _model(saved: SavedModel, path: str) -> Model[Degrees]:
         y=saved.y,
         by=saved.by,
         origin=None if saved.x_origin is None else moment(saved.x_origin, "x_origin"),
+        zoned=saved.x_zoned,
         keys=keys,
         dropped=np.array([group.dropped for group in saved.groups]),
         sources=(path,),

@@ -77,6 +77,7 @@ class SavedModel(Struct, kw_only=True):
     x: str
     y: str
     x_origin: str | None
+    x_zoned: bool | None = None
     by: str | None
     noise: SavedNoise
     intercept: bool

@@ -37,6 +37,7 @@ def encode_model(model: Model[Degrees]) -> bytes:
         x=subject.x,
         y=subject.y,
         x_origin=subject.x_origin,
+        x_zoned=subject.zoned,
         by=subject.by,
         noise=SavedNoise(kind=given.kind, column=given.column, sigma=getattr(given, "sigma", None)),
         intercept=options.intercept,

@@ -60,15 +60,19 @@ class Dialect(NamedTuple):
 
     def without_filler(self, data: bytes) -> tuple[bytes, int]:
         """The text with its comments and empty rows made blank lines, and the number of comments."""
-        filler = re.compile(rb'(?m)^(?:(%s)|(?:[%s \t]|"")++\r?$)' % (self._comment, self._separators))
-        kept, done, comments = list[bytes](), 0, 0
-        for start in self._likely_filler(data, filler):
-            if found := filler.match(data, start):
-                rows = data[done:start]
-                if self.end_of_rows(rows) == len(rows):  # else the line is inside a quoted cell
-                    kept.append(rows)
-                    done, comments = found.end(), comments + bool(found[1])
-        return b"".join([*kept, data[done:]]) if kept else data, comments
+        empty_row = rb'(?:[%s \t]++|"")++(?=\r?\n|\Z)' % self._separators
+        filler = rb"\n(?:(%s)|%s(?:\r?\n(?:%s|(?=\r?\n)))*+)" % (self._comment, empty_row, empty_row)
+        text, comments = b"\n" + data, 0
+        if not re.search(filler, text):
+            return data, 0
+
+        def blanked(found: re.Match[bytes]) -> bytes:
+            nonlocal comments
+            comments += bool(found[1])
+            return b"\n" * found[0].count(b"\n") if found[0].startswith(b"\n") else found[0]
+
+        quoted_cell = rb'|%s%s"' % (self._opening, _QUOTED_BODY) if b'"' in data else b""  # its lines stay as they are
+        return re.sub(filler + quoted_cell, blanked, text)[1:], comments
 
     def rows(self, data: bytes, first_line: int) -> Iterator[Row]:
         """The rows that hold something, each with the line that it starts on."""
@@ -84,7 +88,7 @@ class Dialect(NamedTuple):
         """The line that each row starts on, in regular text without filler that has so many lines and rows."""
         if rows == lines:
             return np.arange(first_line, first_line + rows)
-        codes = np.frombuffer(data, np.uint8)
+        codes = np.frombuffer(data.rstrip(b"\r\n"), np.uint8)
         starts = np.append(0, np.flatnonzero(codes[:-1] == 10) + 1)[: len(codes)]
         filled = (codes[starts] != 10) & (codes[starts] != 13)
         if filled.sum() != rows:
@@ -120,22 +124,6 @@ class Dialect(NamedTuple):
             if b"\n" in (found[1] or b"") and (not found[2] or re.fullmatch(dittos, found[1])):
                 return found.start()
         return None
-
-    def _likely_filler(self, data: bytes, filler: re.Pattern[bytes]) -> list[int]:
-        """Where the lines start whose first bytes could be filler. In a long text this spares searching all of it."""
-        if len(data) < 2_000:
-            return [found.start() for found in filler.finditer(data)]
-        codes = np.frombuffer(data, np.uint8)
-        starts = np.append(0, np.flatnonzero(codes[:-1] == 10) + 1)
-        blank = np.zeros(256, bool)
-        blank[list(f'{self.separator} \t"#'.encode())] = True
-        starts = starts[blank[codes[starts]]]
-        going = np.ones(len(starts), bool)  # whether the line has been blank so far
-        for ahead in range(4):
-            code = codes.take(starts + ahead, mode="clip")
-            keep = ~going | blank[code] | (code < 32)
-            starts, going = starts[keep], (going & (code >= 32) & (code != ord("#")))[keep]
-        return list(starts.tolist())
 
     @property
     def _separators(self) -> bytes:

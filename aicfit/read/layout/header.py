@@ -1,68 +1,86 @@
-"""Finds the column names among the lines above a table."""
+"""Finds the column names among the lines above a table's first row."""
 
 import re
 from collections.abc import Collection, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from aicfit.read.layout.dialect import SPACES, WIDE_SPACES, Dialect, Row
-from aicfit.read.layout.shape import Shape
+from aicfit.read.layout.lines import Line, Shape, classified
+from aicfit.read.values.cells import Vocabulary
+from aicfit.read.values.words import UNITS
 
+HEADER_LINES = 4
 _BRACKETED = r"\s*(?:[\[(].*[\])])?\s*"
-_UNIT = (
-    rf"{_BRACKETED}|[^\s(]{{0,3}}[/%°℃^²³Ω]\S*|[pnuµμmckMG]?(?:s|m|g|l|L|V|A|W|J|N|K|M|C|F|Pa|Hz|eV|AU|mol|bar|[oO]hms?)"
-    r"|sec|min|hr?|d|yrs?|a\.?u\.?|pp[mb]|deg ?[CF]?|rad|rpm|dB|psi|mph|ft|in|lbs?|counts|cps|USD|EUR|-"
-    r"|(?:milli|micro|kilo|centi)?(?:second|minute|hour|day|degree|met(?:er|re)|gram|volt|amp)s|celsius|kelvin|percent"
-)
+_UNIT_CELL = rf"{_BRACKETED}|[^\s(]{{0,3}}[/%°℃^²³Ω]\S*|{UNITS}|[-#]"
 
 
-def find_header(
-    above: Sequence[Row], first: Row, lines: Sequence[bytes], dialect: Dialect, shape: Shape, wanted: Collection[str]
-) -> Row | None:
-    """`lines[n - 1]` is the text of line n. `wanted` holds the names that the user asked for, in lower case."""
-    nearest: list[Row] = []
-    for row in reversed(above[-4:]):
-        if (names := _names(row, first, lines, dialect, shape)) is not None:
-            nearest.append(Row(row.line, names))
-        elif nearest or not (len(row.cells) == shape.width or is_units(row.cells)):
+class Page(NamedTuple):
+    """The text that is being cut into tables, and what is sought in it."""
+
+    texts: Sequence[bytes]  # line n is at n − 1
+    dialect: Dialect
+    vocabulary: Vocabulary
+    columns: int
+    names: Collection[str]
+
+    def text(self, line: int) -> bytes:
+        """Empty beyond the head."""
+        return self.texts[line - 1] if 0 < line <= len(self.texts) else b""
+
+
+def find_header(above: Sequence[Line], first: Line, shape: Shape, page: Page) -> Line | None:
+    """The line with the names that are sought, or else the nearest line of names that is not one of units."""
+    nearest: list[Line] = []
+    for line in reversed(above):
+        if names := _names(line, first, shape, page):
+            nearest.append(names)
+        elif nearest or not (len(line.cells) == shape.width or is_units(line.cells)):
             break
-    commented = _commented(first, lines, dialect, shape)
-    for row in [*nearest, *([commented] if commented else [])]:
-        if wanted and {name.strip().lower() for name in row.cells} >= set(wanted):
-            return row
-    complete = [row for row in nearest if all(row.cells[at].strip() for at, _ in shape.kinds if at < len(row.cells))]
-    for row, upper in pairwise(complete):
-        # Names such as t,V look like units too, so the row above them must be close and look like names.
-        close = upper.line + 1 == row.line or all(re.fullmatch(_BRACKETED, cell) for cell in row.cells)
-        if not (is_units(row.cells) and close and not shape.contents(upper.cells).values):
-            return row
+    commented = _commented(first, shape, page)
+    numeric = [line for line in above[-1:] if len(line.cells) >= shape.width]  # names may be numbers, such as years
+    if sought := next((it for it in [*nearest, commented, *numeric] if it and it.has_names(page.names)), None):
+        return sought
+    complete = [it for it in nearest if all(it.cells[at].strip() for at, _ in shape.kinds if at < len(it.cells))]
+    for line, upper in pairwise(complete):
+        # Names such as t,V look like units too, so the line above them must be close.
+        is_close = upper.number + 1 == line.number or all(re.fullmatch(_BRACKETED, cell) for cell in line.cells)
+        if not (is_units(line.cells) and is_close):
+            return line
     return complete[-1] if complete else nearest[0] if nearest else commented
 
 
 def is_units(cells: Sequence[str]) -> bool:
     filled = [cell.strip() for cell in cells if cell.strip()]
-    return not filled or 2 * sum(bool(re.fullmatch(_UNIT, cell[:50])) for cell in filled) > len(filled)
+    return not filled or 2 * sum(bool(re.fullmatch(_UNIT_CELL, cell[:50])) for cell in filled) > len(filled)
 
 
-def _names(row: Row, first: Row, lines: Sequence[bytes], dialect: Dialect, shape: Shape) -> list[str] | None:
-    """The cells as one name for each column, or None if they cannot be that."""
-    cells, text, data = row.cells, lines[row.line - 1], lines[first.line - 1]
-    if dialect.delimiter == SPACES and len(cells) > shape.width:  # names with spaces in them
+def _names(line: Line, first: Line, shape: Shape, page: Page) -> Line | None:
+    """The line with one name for each column, or None if it cannot be that."""
+    cells, text, data = line.cells, page.text(line.number), page.text(first.number)
+    if page.dialect.delimiter == SPACES and len(cells) > shape.width:  # names with spaces in them
         wide = next(Dialect(WIDE_SPACES).rows(text.lstrip(b"# "), 0), first).cells
-        joined = re.findall(r"\S+(?: [\[(][^\])]*[\])])?", " ".join(cells))
-        cells = wide if len(wide) == shape.width else joined
-    if not shape.is_header(cells) or (dialect.aligned and len(cells) > shape.width):
-        return None
-    if len(cells) < shape.width and first.cells[-1].strip():
-        # R and pandas put no name over row names, which they quote or leave room for. Else cells may have split.
-        indented = dialect.aligned and not text[: data.find(first.cells[0].encode()) + len(first.cells[0]) + 1].strip()
-        return ["", *cells] if len(cells) > 1 and (indented or text[:1] == data[:1] == b'"') else None
-    return cells
+        cells = wide if len(wide) == shape.width else re.findall(r"\S+(?: [\[(][^\])]*[\])])?", " ".join(cells))
+    if len(cells) == shape.width - 1 > 1 and first.cells[-1].strip() and _has_row_names(text, data, page.dialect):
+        cells = ["", *cells]
+    [names] = classified([Row(line.number, cells)], page.vocabulary)
+    is_prose = page.dialect.aligned and len(cells) > shape.width and not names.has_names(page.names)
+    is_short = len(cells) <= shape.kinds[-1][0]
+    return names if shape.is_named_by(names) and not (is_prose or is_short) else None
 
 
-def _commented(first: Row, lines: Sequence[bytes], dialect: Dialect, shape: Shape) -> Row | None:
+def _has_row_names(header: bytes, row: bytes, dialect: Dialect) -> bool:
+    """R and pandas put no name over row names, which they quote or leave room for."""
+    first_cell = re.match(rb"\s*\S*", row)
+    is_indented = dialect.aligned and first_cell and not header[: first_cell.end() + 1].strip()
+    return bool(is_indented) or header[:1] == row[:1] == b'"'
+
+
+def _commented(first: Line, shape: Shape, page: Page) -> Line | None:
     """Names in a comment just above the data, as numpy and gnuplot have them."""
-    line = next((at for at in range(first.line - 1, 0, -1) if lines[at - 1].strip(b"# \t\r\n")), 0)
-    text = lines[line - 1].lstrip() if line else b""
-    row = next(dialect.rows(text.lstrip(b"#"), line), None) if text.startswith(b"#") else None
-    names = row and _names(row, first, lines, dialect, shape)
-    return Row(line, names) if names and len(names) == shape.width and not shape.contents(names).values else None
+    above = range(first.number - 1, first.number - 1 - HEADER_LINES, -1)
+    number = next((line for line in above if page.text(line).strip(b"#-= \t\r\n")), 0)
+    text = page.text(number).lstrip()
+    lines = classified(page.dialect.rows(text.lstrip(b"#"), number), page.vocabulary) if text.startswith(b"#") else []
+    names = _names(lines[0], first, shape, page) if lines else None
+    return names if names and len(names.cells) == shape.width else None

@@ -1,143 +1,207 @@
-"""Works out a text file's layout once, from its head. The table is the run of rows that agree in shape."""
+"""Works out a text file's layout: reads its head with each separator, and takes the reading that explains the most."""
 
 import io
 import re
 from collections.abc import Sequence
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from aicfit.errors import AicfitError
 from aicfit.options import MAX_COLUMNS, Options
-from aicfit.read.layout.delimiters import Attempt, best_attempt
-from aicfit.read.layout.dialect import Dialect, Row
-from aicfit.read.layout.footer import footer_start
-from aicfit.read.layout.header import is_units
-from aicfit.read.layout.shape import Shape
-from aicfit.read.table import Column, Expected
+from aicfit.read.layout.dialect import SPACES, WIDE_SPACES, Dialect
+from aicfit.read.layout.header import Page
+from aicfit.read.layout.lines import Line, classified
+from aicfit.read.layout.tables import SETTINGS_LINES, Found, candidates, cut_tables, several_tables
+from aicfit.read.table import Expected
 from aicfit.read.values.cells import Vocabulary
 from aicfit.wording import counted, listed, option
 
-HEAD_ROWS, HEAD_BYTES = 200, 40_000
+DELIMITERS = ("\t", ";", "|", ",", SPACES, WIDE_SPACES)  # the earlier wins a tie
+HEADS = ((200, 40_000), (5_000, 640_000), (None, None))  # lines and bytes, tried in turn
+CLOSE = 0.8  # a reading that explains this share of what the best one does is a rival
+_RULE = rb"(?=.*[-=]{2})[-=+:|\s]+"  # a line drawn above or under the header
+
+
+class Reading(NamedTuple):
+    page: Page
+    lines: list[Line]
+    tables: list[Found]
+    likely: list[Found]
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.likely[0].header and self.likely[0].header.has_names(self.page.names))
+
+    @property
+    def has_clean_header(self) -> bool:
+        """A title that splits into as many words as there are columns tends to have a number, or a mark, among them."""
+        header = self.likely[0].header
+        return bool(header and not any(re.match(r"[-+]?\d|\S*[,:]$", cell) for cell in header.cells))
+
+    @property
+    def explained(self) -> int:
+        """The rows of the right width, in which no cell looks like several that this separator has left joined."""
+        rows = [row for table in self.likely for row in table.rows if len(row.cells) == table.shape.width]
+        some = rows[:: 1 + len(rows) // 20]
+        joined = sum(_is_joined(row, self.page.vocabulary) for row in some)
+        return round(len(rows) * (1 - joined / len(some)))
 
 
 class Layout(NamedTuple):
-    dialect: Dialect
-    shape: Shape
-    columns: list[Column]
-    has_header: bool
-    top: bytes  # everything above the first row of data
-    skipped: list[int]  # the lines there that hold something other than the header
+    page: Page
+    table: Found  # as far as the head shows it
+    has_ended: bool  # whether another table follows it there
 
 
 def infer_layout(block: bytes, name: str, options: Options, vocabulary: Vocabulary, expected: Expected) -> Layout:
-    for reach in (1, 8, 64):  # a long preamble calls for a longer head
-        lines, whole = _head(block, options.skip_rows, reach)
-        _refuse_too_wide(lines, name)
-        found = best_attempt(lines, options, vocabulary, expected)
-        if whole or (found and len(found.shape.kinds) >= expected.columns and len(found.alike) > len(found.rows) / 2):
+    for most_lines, most_bytes in HEADS:
+        texts, is_whole = _head(block, options.skip_rows, most_lines, most_bytes)
+        _refuse_too_wide(texts, name)
+        readings = _readings(texts, _dialects(texts, block, options, expected), vocabulary, expected, options.skip_rows)
+        if is_whole or (readings and _is_enough(_best(readings, name), block, expected)):
             break
-    if not found:
+    if not readings:
         raise _no_table(block, name)
-    dialect, shape, rows, _, start, header = found
-    if options.header is False:
-        header = None
-    elif not header and (options.header or _is_numbered_header(rows[start].cells)):
-        header, start = rows[start], start + 1
-    elif not header:
-        _refuse_doubtful_top(rows[max(start - 1, 0) : start], rows[start], found, name)
-    if header and len(shape.kinds) == 1:  # under the header, a word for the only value is a fault or a unit
-        under = (at for at in range(start) if rows[at].line > header.line)
-        start = next((at for at in under if not is_units(rows[at].cells[shape.kinds[0][0] :][:1])), start)
-    table = rows[start:][: footer_start(rows[start:], shape) if whole else None]
-    if not table:
-        raise AicfitError("There are no rows of data.", "", name)
-    columns = _columns(header.cells if header else [], table, shape)
-    if header and len(header.cells) < shape.width:
-        _refuse_split_cells(len(header.cells), table, vocabulary, name)
-    kinds = tuple((column.position, column.kind) for column in columns if column.kind in ("number", "date"))
-    top = lines[: table[0].line - 1]
-    skipped = [
-        line
-        for line, text in enumerate(top, 1)
-        if line > options.skip_rows and (not header or line != header.line) and re.search(rb"\w", text)
+    best = _best(readings, name)
+    if len(best.likely) > 1:
+        raise several_tables(best.likely, name, is_whole=False)
+    table = _with_header_as_given(best.likely[0], best, options, name)
+    return Layout(best.page, table, has_ended=best.likely[0] is not best.tables[-1])
+
+
+def _head(block: bytes, skip: int, most_lines: int | None, most_bytes: int | None) -> tuple[list[bytes], bool]:
+    """The first lines, and whether they are the whole block."""
+    stream = io.BytesIO(block)
+    texts = list(islice(stream, skip + 10))
+    texts += stream.readlines(most_bytes or -1)[:most_lines]
+    return texts, sum(map(len, texts)) == len(block)
+
+
+def _dialects(texts: list[bytes], block: bytes, options: Options, expected: Expected) -> list[Dialect]:
+    # Where all rows, but for a total or so, start like "#12", that is their label. Else those are commented out.
+    has_labels = sum(bool(re.match(rb"#\w.*\d", text)) for text in texts[:200]) > 2
+    numbered = has_labels and len(list(islice(re.finditer(rb"(?m)^[^#\n].*\d", block), 3))) < 3
+    declared = re.match(rb'(?i)"?sep=([^\w"\r\n])', block)
+    if given := options.delimiter or (declared and declared[1].decode()):
+        return [Dialect(given, numbered)]
+    text = b"".join(texts[options.skip_rows :])
+    present = [each for each in DELIMITERS if each.encode() in text or (each == SPACES and b"\t" in text)]
+    absent = [each for each in DELIMITERS if each not in present] if expected.columns == 1 or not present else []
+    return [Dialect(each, numbered) for each in present + absent[:1]]
+
+
+def _readings(
+    texts: list[bytes], dialects: list[Dialect], vocabulary: Vocabulary, expected: Expected, skip: int
+) -> list[Reading]:
+    """Failing tables of enough columns, those of one, so that an error can describe them."""
+    text = b"".join(texts[skip:])
+    rules = {at for at, line in enumerate(texts, 1) if re.fullmatch(_RULE, line)} if re.search(b"--|==", text) else ()
+    rules = {1, *rules} if re.match(rb'(?i)"?sep=', text) else rules
+    split = [
+        classified((it for it in each.rows(text, skip + 1) if it.line not in rules), vocabulary) for each in dialects
     ]
-    shape = Shape(len(columns), kinds or shape.kinds, vocabulary)
-    return Layout(dialect, shape, columns, bool(header), b"".join(top), skipped)
+    for columns in range(expected.columns, 0, -1):
+        pages = [Page(texts, dialect, vocabulary, columns, expected.names) for dialect in dialects]
+        cut = [(page, lines, cut_tables(lines, page)) for page, lines in zip(pages, split, strict=True)]
+        if readings := [
+            Reading(page, lines, tables, candidates(tables, page)) for page, lines, tables in cut if tables
+        ]:
+            return readings
+    return []
 
 
-def _refuse_too_wide(lines: Sequence[bytes], name: str) -> None:
-    for line, text in enumerate(lines, 1):
+def _best(readings: list[Reading], name: str) -> Reading:
+    """The names that are sought count most. Among readings that explain about as much, one with a header wins."""
+    if len(readings) == 1:
+        return readings[0]
+    rivals = [(it, it.explained) for it in [it for it in readings if it.is_named] or readings]
+    most = max(explained for _, explained in rivals)
+    scores = [(it, (explained >= CLOSE * most, it.has_clean_header, explained)) for it, explained in rivals]
+    top = max(score for _, score in scores)
+    best, *tied = [reading for reading, score in scores if score == top]
+    is_comma_or_mark = best.page.dialect.delimiter == "," and any(it.page.dialect.aligned for it in tied)
+    if is_comma_or_mark and most and not best.likely[0].header and not best.likely[0].rows[0].label:
+        hint = f"Give {option('delimiter', ',')} or {option('delimiter', 'space')}."
+        raise AicfitError("Either commas or spaces could separate the cells.", hint, name)
+    return best
+
+
+def _is_enough(reading: Reading, block: bytes, expected: Expected) -> bool:
+    """Whether the table runs on past the head, and no other can have the names that are sought."""
+    table, names = reading.likely[-1], reading.page.names
+    runs_on = table.rows[-1] is reading.lines[-1] and table.rows[-1].number > len(reading.page.texts) - 10
+    if not runs_on or len(table.rows) < min(len(reading.lines) / 2, 20) or len(table.shape.kinds) < expected.columns:
+        return False
+    words = [name for name in names if name not in "xy" and not name.isdecimal()]
+    return reading.is_named or not words or not all(name.encode() in block.lower() for name in words if name.isascii())
+
+
+def _is_joined(row: Line, vocabulary: Vocabulary) -> bool:
+    for cell in (cell for cell, kind in zip(row.cells, row.kinds, strict=True) if kind == "text"):
+        ends = [piece for mark in "\t;|," if mark in cell for piece in (cell.split(mark)[0], cell.split(mark)[-1])]
+        if "text" not in map(vocabulary.kind_of, cell.split()) or "number" in map(vocabulary.kind_of, ends):
+            return True
+    return False
+
+
+def _with_header_as_given(table: Found, reading: Reading, options: Options, name: str) -> Found:
+    first = table.rows[0]
+    is_numbered = len(first.cells) > 2 and first.cells == ["", *map(str, range(len(first.cells) - 1))]  # by pandas
+    if options.header is False:
+        return table._replace(header=None)
+    if not table.header and (options.header or is_numbered):
+        if len(table.rows) == 1:
+            raise AicfitError("There are no rows of data.", "", name)
+        return table._replace(header=first, rows=table.rows[1:])
+    if not table.header:
+        _refuse_doubtful_top(table, reading, name)
+    return table
+
+
+def _refuse_doubtful_top(table: Found, reading: Reading, name: str) -> None:
+    first = table.rows[0]
+    if table.shape.contents(first).words:
+        message = "This line mixes text and numbers, so it could be a header, a preamble or a row with a typo."
+        hint = f"Give {option('header', True)}, or {option('skip_rows', first.number)}, or correct it."
+        raise AicfitError(message, hint, f"{name}, line {first.number}")
+    top = table.rows[: SETTINGS_LINES + 1]
+    if first.label and (
+        gap := next(
+            (low for high, low in pairwise(top) if not reading.page.text(high.number + 1).strip(b',;|" \t\r\n')), None
+        )
+    ):
+        message = "With no header, the labelled lines above this one could be settings or data."
+        hint = f"Give {option('skip_rows', gap.number - 1)}, or add a header."
+        raise AicfitError(message, hint, f"{name}, line {gap.number}")
+    above = next((line for line in reading.lines if line.number == first.number - 1), None)
+    if (
+        above
+        and set(above.kinds) == {"text"}
+        and 1 < len(above.cells) < len(first.cells)
+        and not reading.page.dialect.aligned
+    ):
+        message = (
+            f"This line has {counted(len(above.cells), 'name')}, but the rows have {counted(len(first.cells), 'cell')}."
+        )
+        split = "If decimal commas have split the numbers, save the file with semicolons. "
+        hint = f"Name each column or, if the line is a title, give {option('skip_rows', above.number)}."
+        raise AicfitError(
+            message, split * (reading.page.dialect.delimiter == ",") + hint, f"{name}, line {above.number}"
+        )
+
+
+def _refuse_too_wide(texts: Sequence[bytes], name: str) -> None:
+    for line, text in enumerate(texts, 1):
         if len(text) > MAX_COLUMNS and max(map(text.count, b",;\t|")) >= MAX_COLUMNS:
             message = f"This line has more than the limit of {MAX_COLUMNS:,} columns."
             raise AicfitError(message, "Check that each row has a line of its own.", f"{name}, line {line}")
 
 
 def _no_table(block: bytes, name: str) -> AicfitError:
-    if not block.strip():
+    if not block.strip(b",;\t\r\n "):
         return AicfitError("There are no data.", "", name)
     if b"\0" in block:
         hint = "Compressed files, workbooks and Parquet must be files named .gz, .bz2, .zst, .xlsx or .parquet."
         return AicfitError("This is not text.", hint, name)
     overrides = listed([option(name) for name in ("delimiter", "skip_rows", "encoding")])
-    hint = f"It needs rows of numbers. If it has them, check {overrides}."
-    return AicfitError("No table was found.", hint, name)
-
-
-def _head(block: bytes, skip: int, reach: int) -> tuple[list[bytes], bool]:
-    """The first lines, and whether they are the whole block."""
-    lines, rows, size = list[bytes](), 0, 0
-    for line in io.BytesIO(block):
-        if rows >= HEAD_ROWS * reach or (size >= HEAD_BYTES * reach and rows >= (20 if size < 500_000 else 5)):
-            return lines, False
-        lines.append(line)
-        if len(lines) > skip and line.strip() and not line.startswith(b"# "):
-            rows, size = rows + 1, size + len(line)
-    return lines, True
-
-
-def _is_numbered_header(cells: Sequence[str]) -> bool:
-    """As pandas writes a frame without column names."""
-    return len(cells) > 2 and list(cells) == ["", *map(str, range(len(cells) - 1))]
-
-
-def _refuse_doubtful_top(above: Sequence[Row], first: Row, attempt: Attempt, name: str) -> None:
-    if attempt.shape.contents(first.cells).words:
-        raise AicfitError(
-            "This line mixes text and numbers, so it could be a header, a preamble or a row with a typo.",
-            f"Give {option('header', True)}, or {option('skip_rows', first.line)}, or correct it.",
-            f"{name}, line {first.line}",
-        )
-    for line, cells in above:
-        named = len(cells) > 1 and all(cell.strip() for cell in cells) and line + 1 == first.line
-        if named and len(cells) < attempt.shape.width and not attempt.dialect.aligned:
-            raise AicfitError(
-                f"This line has {counted(len(cells), 'name')}, but the rows have {counted(len(first.cells), 'cell')}.",
-                "If decimal commas have split the numbers, save the file with semicolons. "
-                f"If the line is a title, give {option('skip_rows', line)}.",
-                f"{name}, line {line}",
-            )
-
-
-def _refuse_split_cells(names: int, table: Sequence[Row], vocabulary: Vocabulary, name: str) -> None:
-    """Rows may end with one separator too many, but not where that makes room for a number that others lack."""
-    if any(len(cells) == names and not cells[-1].strip() for _, cells in table):
-        for line, cells in table:
-            if len(cells) > names and vocabulary.kind_of(cells[names - 1]) == "number":
-                raise wrong_width(len(cells), names, f"{name}, line {line}")
-
-
-def wrong_width(cells: int, width: int, place: str) -> AicfitError:
-    return AicfitError(
-        f"This row has {counted(cells, 'cell')}, but the table has {counted(width, 'column')}.",
-        f"Correct the row, or start it with # to leave it out. "
-        f"If the table starts below it, give {option('skip_rows')}.",
-        place,
-    )
-
-
-def _columns(names: Sequence[str], table: Sequence[Row], shape: Shape) -> list[Column]:
-    width = max([shape.width, *(at + 1 for at, name in enumerate(names) if name.strip())])
-    columns = []
-    for at in range(width):
-        cells = [row.cells[at] for row in table if at < len(row.cells)]
-        columns.append(Column(at, names[at] if at < len(names) else "", shape.vocabulary.kind_of_column(cells), cells))
-    return columns
+    return AicfitError("No table was found.", f"It needs rows of numbers. If it has them, check {overrides}.", name)

@@ -1,18 +1,22 @@
 """Opens a path, standard input or columns in memory as a table. Each kind loads only the libraries that it needs."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import BinaryIO, NamedTuple, TypeAlias
+from itertools import chain
+from typing import BinaryIO, NamedTuple, TypeAlias, cast
 
 from aicfit.errors import AicfitError, require
 from aicfit.options import Options
 from aicfit.read.sources.frames import FrameTable, NamedColumns
 from aicfit.read.table import Expected, Table
+from aicfit.wording import option
 
 STDIN = "-"
 PARQUET = (".parquet", ".pq")
+NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
@@ -20,6 +24,7 @@ class File(NamedTuple):
     path: str
     name: str  # as the user gave it
     row_group: int | None = None
+    partition: tuple[tuple[str, str], ...] = ()  # from the names of the folders that a Parquet file is in
 
     @property
     def suffix(self) -> str:
@@ -36,30 +41,55 @@ def files_in(data: object) -> list[File]:
         return []
     names = [name for path in paths for name in _expanded(os.fsdecode(path))]  # type: ignore[arg-type]
     require(names.count(STDIN) < 2, "Standard input can be read only once.", "Give - once.")
-    return [File(os.path.expanduser(name), "standard input" if name == STDIN else name) for name in names]
+    return [file for name in names for file in _files_named(name)]
 
 
 @contextmanager
 def open_table(source: Source, options: Options, expected: Expected, previous: Table | None = None) -> Iterator[Table]:
-    """A text file that starts as the `previous` one did takes over its layout."""
-    if not isinstance(source, File):
-        yield FrameTable(source, options)
-        return
-    with _open(source) as file:
-        if source.suffix in PARQUET:
-            from aicfit.read.sources.parquet import ParquetTable
-
-            yield ParquetTable(file, source.name, options, source.row_group)
-        elif source.suffix in WORKBOOKS:
-            from aicfit.read.sources.workbook import open_workbook
-
-            yield open_workbook(file, source.name, options, expected)
+    """The `previous` file's table settles what this one leaves open."""
+    with _open(source) if isinstance(source, File) else nullcontext() as file:
+        if isinstance(source, File) and file:
+            table = _table_in(file, source, options, expected, previous)
         else:
-            from aicfit.read.sources.stream import TextStream
-            from aicfit.read.sources.text import TextTable
+            table = FrameTable(cast(NamedColumns, source), options)
+        table.notations = previous.notations if previous else {}
+        yield table
 
-            stream = TextStream(file, source.name, source.suffix, options.encoding)
-            yield TextTable(stream.chunks(), source.name, options, expected, stream.share_read, previous)
+
+def _table_in(file: BinaryIO, source: File, options: Options, expected: Expected, previous: Table | None) -> Table:
+    if source.suffix in PARQUET:
+        from aicfit.read.sources.parquet import ParquetTable
+
+        return ParquetTable(file, source.name, options, source.row_group, source.partition)
+    if source.suffix in WORKBOOKS:
+        from aicfit.read.sources.workbook import open_workbook
+
+        return open_workbook(file, source.name, source.suffix, options, expected)
+    from aicfit.read.sources.blocks import next_chunk
+    from aicfit.read.sources.stream import TextStream
+    from aicfit.read.sources.text import TextTable
+
+    stream = TextStream(file, source.name, source.suffix, options.encoding)
+    rest = stream.chunks()
+    first = next_chunk(rest, source.name, b"", 1) or b""
+    chunks = chain([first], rest)
+    if re.match(rb'\s*(?:\[\s*)?\{\s*"', first):
+        from aicfit.read.sources.records import RecordTable
+
+        return RecordTable(chunks, source.name, options, stream.share_read)
+    return TextTable(chunks, source.name, options, expected, stream.share_read, previous)
+
+
+def refuse_unusable_options(sources: Sequence[Source], options: Options) -> None:
+    """An option for a kind of file that is not among the sources would be ignored."""
+    suffixes = {source.suffix for source in sources if isinstance(source, File)}
+    applies = {
+        "sheet": suffixes & set(WORKBOOKS),
+        **dict.fromkeys(("delimiter", "encoding"), suffixes - {*PARQUET, *WORKBOOKS}),
+        **dict.fromkeys(("skip_rows", "last_line"), suffixes - set(PARQUET)),
+    }
+    for name, fitting in applies.items():
+        require(fitting or not getattr(options, name), f"{option(name)} does not apply to these data.", "Leave it out.")
 
 
 def split_file(file: File, options: Options) -> list[File]:
@@ -72,6 +102,27 @@ def split_file(file: File, options: Options) -> list[File]:
     with _open(file) as opened:
         row_groups = ParquetTable(opened, file.name, options).row_groups
     return [file._replace(row_group=group) for group in range(row_groups)] or [file]
+
+
+def _files_named(name: str) -> list[File]:
+    """A folder stands for the Parquet files in it. Writers mark their own notes and drafts with _ or a dot."""
+    path = os.path.expanduser(name)
+    if name == STDIN or not os.path.isdir(path):
+        return [File(path, "standard input" if name == STDIN else name)]
+    from pathlib import Path
+    from urllib.parse import unquote
+
+    files = []
+    for inner in sorted(found.relative_to(path) for found in Path(path).rglob("*") if found.is_file()):
+        if inner.suffix.lower() in PARQUET and not any(part[0] in "_." for part in inner.parts):
+            pairs = (unquote(part.replace(NULL_PARTITION, "")).partition("=") for part in inner.parts[:-1])
+            partition = tuple((column, value) for column, equals, value in pairs if equals)
+            files.append(File(os.path.join(path, inner), os.path.join(name, inner), partition=partition))
+    if not files:
+        raise AicfitError(
+            "This folder holds no Parquet files.", f"Name the files, as in {os.path.join(name, '*.csv')}.", name
+        )
+    return files
 
 
 def _expanded(name: str) -> list[str]:

@@ -1,6 +1,8 @@
 """Cuts a stream of text into blocks of whole rows, each of which knows its first line."""
 
+import io
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +41,7 @@ class NotText(Exception):
         )
 
 
-def _next_chunk(chunks: Iterator[bytes], name: str, pending: bytes, pending_line: int) -> bytes | None:
+def next_chunk(chunks: Iterator[bytes], name: str, pending: bytes, pending_line: int) -> bytes | None:
     """It follows the `pending` text, which starts on this line."""
     try:
         return next(chunks, None)
@@ -55,17 +57,27 @@ def count_lines(data: bytes) -> int:
 
 def first_lines(chunks: Iterator[bytes], name: str) -> bytes:
     """The first chunk, made longer where it does not hold two whole lines."""
-    data = _next_chunk(chunks, name, b"", 1) or b""
-    while data.find(b"\n", data.find(b"\n") + 1) < 0 and (more := _next_chunk(chunks, name, data, 1)) is not None:
+    data = next_chunk(chunks, name, b"", 1) or b""
+    while data.find(b"\n", data.find(b"\n") + 1) < 0 and (more := next_chunk(chunks, name, data, 1)) is not None:
         data += more
         if len(data) - data.rfind(b"\n") > MAX_LINE_BYTES:
             raise _too_long(data[data.rfind(b"\n") + 1 :], f"{name}, line {count_lines(data) + 1}")
     return data
 
 
+def up_to_line(chunks: Iterator[bytes], last_line: int) -> Iterator[bytes]:
+    left = last_line
+    for chunk in chunks:
+        if (lines := count_lines(chunk)) >= left:
+            yield b"".join(islice(io.BytesIO(chunk), left))
+            return
+        left -= lines
+        yield chunk
+
+
 def cut_blocks(start: bytes, chunks: Iterator[bytes], dialect: Dialect, line: int, name: str) -> Iterator[Block]:
     data = start
-    while (chunk := _next_chunk(chunks, name, data, line)) is not None:
+    while (chunk := next_chunk(chunks, name, data, line)) is not None:
         # A short chunk may be the last, so the rows before it wait for it.
         filled = len(chunk) if chunk[-99:].strip(FILLER) else len(chunk.rstrip(FILLER))
         if filled < FOOTER_BYTES and len(data) < MAX_LINE_BYTES:

@@ -1,6 +1,7 @@
 """Arrays and data frames as a table. Plain numbers are read in place, without loading Arrow or pandas."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date, datetime, time
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -10,7 +11,8 @@ from aicfit.errors import AicfitError
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.options import Options
 from aicfit.read.table import PIECE_CELLS, TYPED_HEAD_ROWS, Column, Field, Piece, Table
-from aicfit.read.values.notation import Notation, notation_of
+from aicfit.read.values.dates import is_compact
+from aicfit.read.values.notation import Notation
 from aicfit.wording import listed, quoted
 
 if TYPE_CHECKING:
@@ -22,8 +24,10 @@ ArrayLike: TypeAlias = Any
 NamedColumns: TypeAlias = list[tuple[str, ArrayLike]]
 
 
-def named_columns(data: Any, wanted: Collection[object] = ()) -> NamedColumns | None:
+def named_columns(data: Any) -> NamedColumns | None:
     """The columns of a frame or a mapping, or None for anything else."""
+    if hasattr(type(data), "collect_schema") and hasattr(type(data), "collect"):  # a polars LazyFrame
+        data = data.collect()
     if hasattr(data, "column_names"):  # Arrow
         return list(zip(data.column_names, data.columns, strict=True))
     if hasattr(data, "get_columns"):  # polars
@@ -31,7 +35,7 @@ def named_columns(data: Any, wanted: Collection[object] = ()) -> NamedColumns | 
     if isinstance(data, Mapping):
         return [(str(name), values) for name, values in data.items()]
     if hasattr(data, "columns") and hasattr(data, "index"):
-        return _pandas_columns(data, wanted)
+        return _pandas_columns(data)
     return None
 
 
@@ -67,14 +71,16 @@ class FrameTable(Table):
             raise AicfitError(f"The columns differ in length: {listed(lengths)}.", "Give one value of each for a row.")
         self.columns = [self._column(position, name) for position, (name, _) in enumerate(named)]
 
-    def pieces(self, fields: Sequence[Field], key: Column | None, texts: bool = False) -> Iterator[Callable[[], Piece]]:
-        notations = [notation_of(self, field) for field in fields]
+    def _pieces(
+        self, fields: Sequence[Field], notations: list[Notation], key: Column | None, texts: bool
+    ) -> Iterator[Callable[[], Piece]]:
         step = PIECE_CELLS // (len(fields) + 1)
         for start in range(0, max(self._rows, 1), step):
             yield partial(self._read, slice(start, min(start + step, self._rows)), fields, notations, key)
 
     def _column(self, position: int, name: str) -> Column:
-        if _is_plain(self._arrays[position]):
+        array = self._arrays[position]
+        if _is_plain(array) and not (len(array) and is_compact(str(array[0]))):
             return Column(position, name, "number")
         from aicfit.read.sources.typed import arrow_column
 
@@ -99,13 +105,30 @@ class FrameTable(Table):
         return to_floats(_as_arrow(array, rows), field, notation, self, lines)
 
 
-def _pandas_columns(frame: Any, wanted: Collection[object]) -> NamedColumns:
-    """The index is a column where one of its name is wanted."""
-    columns = [(str(name), values) for name, values in frame.items()]
-    name = frame.index.name
-    if name is not None and name in wanted and name not in frame.columns:
-        columns.append((str(name), frame.index))
-    return columns
+def _pandas_columns(frame: Any) -> NamedColumns:
+    """A named index is a column, and comes first, as it does in a CSV file."""
+    index = frame.index
+    names = [name for name in index.names if name is not None and name not in frame.columns]
+    levels = [(str(name), index.get_level_values(name)) for name in names]
+    return levels + [(str(name), values) for name, values in frame.items()]
+
+
+def _pandas_array(array: ArrayLike) -> ArrayLike:
+    """Periods become dates, and intervals text: Arrow would make counts and records of them."""
+    kind = str(getattr(getattr(array, "categories", array), "dtype", "")).partition("[")[0]
+    if kind == "period":
+        return (
+            array.astype(array.categories.dtype).to_timestamp()
+            if hasattr(array, "categories")
+            else array.to_timestamp()
+        )
+    if kind == "interval":
+        return np.array([None if _is_missing(value) else str(value) for value in array], object)
+    return array
+
+
+def _is_missing(value: object) -> bool:
+    return not isinstance(value, str) and str(value) in ("None", "nan", "NaT", "<NA>")
 
 
 def _is_plain(array: ArrayLike) -> bool:
@@ -116,12 +139,14 @@ def _as_array(name: str, values: ArrayLike) -> ArrayLike:
     """Something one-dimensional that slices by position."""
     if hasattr(values, "null_count"):  # Arrow and polars
         return values
-    if hasattr(values, "array") and not isinstance(values.dtype, np.dtype):  # pandas' own types
-        return values.array
+    if hasattr(values, "array") and not isinstance(values.dtype, np.dtype):
+        return _pandas_array(values.array)
     try:
         array: ArrayLike = np.where(values.mask, None, values.data) if hasattr(values, "filled") else np.asarray(values)
     except ValueError:
         raise AicfitError(f"{quoted(name)} is ragged.", "Give one value for each row.") from None
+    if array.dtype.kind in "mM" and np.datetime_data(array.dtype)[0] not in ("s", "ms", "us", "ns"):  # as Arrow has
+        array = array.astype(f"{array.dtype.kind}8[s]")
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != 1:
@@ -136,7 +161,9 @@ def _as_arrow(array: ArrayLike, rows: slice) -> "pa.Array":
     try:
         if hasattr(values, "null_count"):
             return pa.chunked_array([values] if isinstance(values, pa.Array) else values).combine_chunks()
+        if values.dtype == object and {date, datetime} <= set(map(type, values)):  # Arrow would drop the times
+            values = [datetime.combine(value, time()) if type(value) is date else value for value in values]
         converted = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):  # objects of mixed types, or a type that Arrow lacks
-        return pa.array([None if value is None else str(value) for value in values], pa.string())
+        return pa.array([None if _is_missing(value) else str(value) for value in values], pa.string())
     return converted.combine_chunks() if isinstance(converted, pa.ChunkedArray) else converted

@@ -1,9 +1,10 @@
-"""A Parquet file as a table."""
+"""A Parquet file as a table, with the columns that its folder's name and pandas' notes add to it."""
 
-from collections.abc import Callable, Iterator, Sequence
+import json
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,64 +12,83 @@ import pyarrow.parquet as pq
 
 from aicfit.errors import AicfitError
 from aicfit.options import Options
-from aicfit.read.sources.typed import arrow_column
-from aicfit.read.table import PIECE_CELLS, TYPED_HEAD_ROWS, Column, Field, Piece, Table
-from aicfit.read.values.convert import to_floats, to_keys, to_texts
-from aicfit.read.values.notation import Notation, notation_of
+from aicfit.read.sources.typed import BatchTable, arrow_column
+from aicfit.read.table import PIECE_CELLS, TYPED_HEAD_ROWS
 
 
-class ParquetTable(Table):
-    def __init__(self, file: BinaryIO, name: str, options: Options, row_group: int | None = None) -> None:
-        """With a `row_group`, the table is that group alone."""
+class _Counter(NamedTuple):
+    """An index that pandas has saved as its start and its step alone."""
+
+    start: int
+    step: int
+
+
+class ParquetTable(BatchTable):
+    def __init__(
+        self,
+        file: BinaryIO,
+        name: str,
+        options: Options,
+        row_group: int | None = None,
+        partition: tuple[tuple[str, str], ...] = (),
+    ) -> None:
+        """With a `row_group`, the table is that group alone. `partition` has columns that hold one value each."""
         super().__init__(name, options)
         with self._reading():
-            self._file = pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
+            self._file = pq.ParquetFile(
+                file,
+                pre_buffer=False,
+                buffer_size=1 << 20,
+                page_checksum_verification=True,
+                coerce_int96_timestamp_unit="us",
+            )
             self._schema = self._file.schema_arrow
             if len(set(self._schema.names)) < len(self._schema):
                 raise AicfitError("Some columns share a name.", "Save the file with different ones.", name)
             self.row_groups: int = self._file.num_row_groups
             self._groups = None if row_group is None else [row_group]
-            self._rows_before = sum(self._file.metadata.row_group(at).num_rows for at in range(row_group or 0))
+            self.rows_before = sum(self._file.metadata.row_group(at).num_rows for at in range(row_group or 0))
+            indexes = (self._schema.pandas_metadata or {}).get("index_columns", [])
+            ranges = [it for it in indexes if isinstance(it, dict) and it["name"] not in (None, *self._schema.names)]
+            self._counters = {str(it["name"]): _Counter(it["start"], it["step"]) for it in ranges}
+            self._partition = dict(partition)
+            named = [it for it in indexes if isinstance(it, str) and not it.startswith("__index_level_")]
+            names = list(dict.fromkeys([*self._counters, *named, *self._schema.names, *self._partition]))
+            types = self._completed(self._empty(), names, 0).schema.types
             self.columns = [
-                arrow_column(position, field.name, field.type, partial(self._head, field.name), self.vocabulary)
-                for position, field in enumerate(self._schema)
+                arrow_column(at, name, types[at], partial(self._head, name), self.vocabulary)
+                for at, name in enumerate(names)
             ]
 
-    def pieces(self, fields: Sequence[Field], key: Column | None, texts: bool = False) -> Iterator[Callable[[], Piece]]:
-        read = partial(self._read, fields, [notation_of(self, field) for field in fields], key, texts)
-        used = self.columns if texts else [*(field.column for field in fields), key]
-        names = list(dict.fromkeys(column.name for column in used if column))
-        if not self._file.metadata.num_rows:
-            yield partial(read, pa.RecordBatch.from_pylist([], self._schema), 0)
-        with self._reading():
-            for batch in self._file.iter_batches(PIECE_CELLS // (len(names) + 1), self._groups, names):
-                yield partial(read, batch, self._rows_before)
-                self._rows_before += len(batch)
+    def batches(self, names: list[str]) -> Iterator[pa.RecordBatch]:
+        return self._batches(names, PIECE_CELLS // (len(names) + 1), self._groups, self.rows_before)
 
     def share_read(self) -> float:
-        return float(self._rows_before / max(self._file.metadata.num_rows, 1))
+        return float(self.rows_before / max(self._file.metadata.num_rows, 1))
 
     def _head(self, name: str) -> pa.Array:
-        batch = next(self._file.iter_batches(TYPED_HEAD_ROWS, columns=[name]), None)
-        return pa.nulls(0) if batch is None else batch[name]
+        return next(self._batches([name], TYPED_HEAD_ROWS, None, 0))[name]
 
-    def _read(
-        self,
-        fields: Sequence[Field],
-        notations: list[Notation],
-        key: Column | None,
-        texts: bool,
-        batch: pa.RecordBatch,
-        rows_before: int,
-    ) -> Piece:
-        lines = np.arange(rows_before + 1, rows_before + len(batch) + 1)
+    def _empty(self) -> pa.RecordBatch:
+        return pa.RecordBatch.from_arrays([pa.nulls(0, kind) for kind in self._schema.types], schema=self._schema)
+
+    def _batches(self, names: list[str], rows: int, groups: list[int] | None, start: int) -> Iterator[pa.RecordBatch]:
+        stored = [name for name in names if name in self._schema.names] or self._schema.names[:1]
         with self._reading():
-            values = [
-                to_floats(batch[field.column.name], field, notation, self, lines)
-                for field, notation in zip(fields, notations, strict=True)
-            ]
-            kept = [to_texts(batch[column.name]) for column in self.columns] if texts else []
-            return Piece(values, to_keys(batch[key.name]) if key else None, lines, kept)
+            batches = self._file.iter_batches(rows, groups, stored) if self._file.metadata.num_rows else [self._empty()]
+            for batch in batches:
+                yield self._completed(batch, names, start)
+                start += len(batch)
+
+    def _completed(self, batch: pa.RecordBatch, names: list[str], rows_before: int) -> pa.RecordBatch:
+        def column(name: str) -> pa.Array:
+            if name in batch.schema.names:
+                return _periods_as_dates(batch[name], self._schema.field(name))
+            if counter := self._counters.get(name):
+                return pa.array(counter.start + counter.step * np.arange(rows_before, rows_before + len(batch)))
+            return pa.repeat(self._partition[name], len(batch))
+
+        return pa.RecordBatch.from_arrays([column(name) for name in names], names)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -79,3 +99,18 @@ class ParquetTable(Table):
         except (pa.ArrowException, OSError, ValueError, LookupError) as error:  # a damaged footer can give any of these
             message = f"The file cannot be read as Parquet ({str(error).strip()})."
             raise AicfitError(message, "Check that it is whole.", self.name) from None
+
+
+def _periods_as_dates(array: pa.Array, field: pa.Field) -> pa.Array:
+    """pandas saves periods as counts. Arrow knows their type by name only once pandas has used it."""
+    notes = field.metadata or {}
+    if notes.get(b"ARROW:extension:name") == b"pandas.period":
+        frequency = json.loads(notes[b"ARROW:extension:metadata"])["freq"]
+    elif getattr(field.type, "extension_name", "") == "pandas.period":
+        frequency = field.type.freq
+    else:
+        return array
+    import pandas as pd
+
+    counts = getattr(array, "storage", array).fill_null(np.iinfo(np.int64).min).to_numpy()
+    return pa.array(pd.PeriodIndex.from_ordinals(counts, freq=frequency).to_timestamp().as_unit("us"))

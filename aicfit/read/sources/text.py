@@ -1,19 +1,24 @@
-"""A delimited text file as a table: its layout, then its blocks, less any footer."""
+"""A delimited text file as a table: its layout, and then its blocks."""
 
-import io
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
 
+from aicfit.errors import AicfitError
 from aicfit.options import Options
-from aicfit.read.layout.footer import footer_start
 from aicfit.read.layout.infer import Layout, infer_layout
-from aicfit.read.sources.blocks import FILLER, FOOTER_BYTES, Block, count_lines, cut_blocks, first_lines
+from aicfit.read.layout.lines import Shape, classified
+from aicfit.read.layout.totals import totals_among
+from aicfit.read.sources.blocks import Block, count_lines, cut_blocks, first_lines, up_to_line
+from aicfit.read.sources.ragged import Mender, wrong_width
 from aicfit.read.sources.tokenise import BlockReader, distinct_cells
+from aicfit.read.sources.trim import Trimmer, skipped_notice
 from aicfit.read.table import Column, Expected, Field, Piece, Table
-from aicfit.read.values.dates import ISO
-from aicfit.read.values.notation import Notation, notation_of
-from aicfit.wording import listed, option
+from aicfit.read.values.cells import VALUE_KINDS
+from aicfit.read.values.notation import Notation
+from aicfit.wording import option
+
+SAMPLED_ROWS = 200
 
 
 class TextTable(Table):
@@ -29,87 +34,108 @@ class TextTable(Table):
         previous: Table | None = None,
     ) -> None:
         super().__init__(name, options)
-        self._chunks, self._share_read = chunks, share_read
-        first = first_lines(chunks, name)
-        self._notations: dict[int, Notation] = {}
+        self._chunks = chunks if options.last_line is None else up_to_line(chunks, options.last_line)
+        self._share_read = share_read
+        first = first_lines(self._chunks, name)
         if isinstance(previous, TextTable) and previous._is_model_for(first):
-            self.layout: Layout = previous.layout
-            self._notations = previous._notations
+            self._layout: Layout = previous._layout
+            is_borrowed = True
         else:
-            self.layout = infer_layout(first, name, options, self.vocabulary, expected)
-        self._body, self._line = first[len(self.layout.top) :], self.layout.top.count(b"\n") + 1
-        self.has_header, self.comma_separated = self.layout.has_header, self.layout.dialect.delimiter == ","
-        self._comma_sign = b'"' if self.comma_separated else b","  # without it, no cell holds a comma
-        self.columns = [self._looked_into(column) for column in self.layout.columns]
-        if self.layout.skipped:
-            self.note("skipped_lines", f"skipped {_lines(self.layout.skipped)} above the data.")
-        if not self.has_header and options.header is None and any(it.kind == "text" for it in self.columns):
-            self.note(
-                "no_header", f"read line {self._line} as data. If it names the columns, give {option('header', True)}."
-            )
-
-    def pieces(self, fields: Sequence[Field], key: Column | None, texts: bool = False) -> Iterator[Callable[[], Piece]]:
-        for field in fields:
-            if field.column.position not in self._notations:
-                self._notations[field.column.position] = notation_of(self, field)
-        notations = [self._notations[field.column.position] for field in fields]
-        reader = BlockReader(self, self.layout, fields, notations, key, texts)
-        for block in cut_blocks(self._body, self._chunks, self.layout.dialect, self._line, self.name):
-            yield partial(reader.read, self._without_footer(block) if block.last else block)
-
-    def first_block(self, column: Column) -> Sequence[str]:
-        if column.cells and count_lines(self._body) <= len(column.cells):
-            return column.cells
-        dialect = self.layout.dialect
-        data = dialect.regular(self._body[: dialect.end_of_rows(self._body)]) + b"\n"
-        return [*column.cells, *distinct_cells(data, self.layout, column)]
+            self._layout = infer_layout(first, name, options, self.vocabulary, expected)
+            is_borrowed = False
+        page, table, has_ended = self._layout
+        self._line = table.rows[0].number
+        self._top = b"".join(page.texts[: self._line - 1])
+        self._body = first[len(self._top) :]
+        self.has_header, self.separator = bool(table.header), page.dialect.separator
+        self._is_sampled_whole = not is_borrowed and count_lines(self._body) <= min(len(table.rows), SAMPLED_ROWS)
+        self.columns = self._columns(is_borrowed)
+        self._note_top()
+        if has_ended:
+            self._end_at(table.rows[-1].number)
 
     def may_hold_commas(self) -> bool:
-        return self._comma_sign in self._body
+        return (b'"' if self.separator == "," else b",") in self._body
+
+    def first_block(self, column: Column) -> Sequence[str]:
+        if self._is_sampled_whole:
+            return column.cells
+        dialect = self._layout.page.dialect
+        data = dialect.without_filler(dialect.regular(self._body[: dialect.end_of_rows(self._body)]))[0]
+        return [*column.cells, *distinct_cells(data + b"\n", self._layout.page, len(self.columns), column)]
 
     def share_read(self) -> float | None:
         return self._share_read()
+
+    def _pieces(
+        self, fields: Sequence[Field], notations: list[Notation], key: Column | None, texts: bool
+    ) -> Iterator[Callable[[], Piece]]:
+        page = self._layout.page
+        shape = Shape(len(self.columns), tuple((it.position, it.kind) for it in self.columns if it.kind in VALUE_KINDS))
+        used = [field.column.position for field in fields] + ([key.position] if key else [])
+        reader = BlockReader(self, Mender(self._layout, shape, used, self.name), fields, notations, key, texts)
+        trimmer = Trimmer(self._layout, self.name, key)
+        for block in cut_blocks(self._body, self._chunks, page.dialect, self._line, self.name):
+            yield partial(_read, block, reader, trimmer)
+
+    def _columns(self, is_borrowed: bool) -> list[Column]:
+        page, table, _ = self._layout
+        names, rows = table.header.cells if table.header else [], table.rows[:SAMPLED_ROWS]
+        if is_borrowed:
+            head = b"".join(self._body[:20_000].splitlines(keepends=True)[:20])
+            rows = classified(page.dialect.rows(head, self._line), self.vocabulary) or rows
+        if totals := totals_among(rows, table.shape, is_end=True):
+            rows = [row for row in rows if row not in totals]
+        if any(len(row.cells) == len(names) < table.shape.width and not row.cells[-1].strip() for row in rows):
+            # Rows may end with one separator too many, but not where that makes room for a number that others lack.
+            for row in (it for it in rows if len(it.cells) > len(names) and it.kinds[len(names) - 1] == "number"):
+                raise wrong_width(len(row.cells), len(names), f"{self.name}, line {row.number}")
+        width = max([table.shape.width, *(at + 1 for at, name in enumerate(names) if name.strip())])
+        self.columns = []
+        for at, name in enumerate((names + [""] * width)[:width]):
+            cells = [row.cells[at] for row in rows if at < len(row.cells)]
+            self.columns.append(Column(at, name, self.vocabulary.kind_of_column(cells), cells))
+        return [self._looked_into(column) for column in self.columns]
 
     def _looked_into(self, column: Column) -> Column:
         """A named column that starts out empty may have values further down."""
         if column.kind != "empty" or not column.name.strip():
             return column
-        cells = self.first_block(column)[len(column.cells) :][:200]
+        cells = self.first_block(column)[len(column.cells) :][:SAMPLED_ROWS]
         return column._replace(kind=self.vocabulary.kind_of_column(cells), cells=cells)
 
+    def _note_top(self) -> None:
+        page, table, _ = self._layout
+        above = range(self.options.skip_rows + 1, self._line)
+        header = table.header and table.header.number
+        if skipped := [line for line in above if line != header and re.search(rb"\w", page.texts[line - 1])]:
+            self.notices.append(skipped_notice(self.name, skipped, "above the data"))
+        if not self.has_header and self.options.header is None and any(it.kind == "text" for it in self.columns):
+            message = f"read line {self._line} as data. If it names the columns, give {option('header', True)}."
+            self.note("no_header", message)
+
+    def _end_at(self, line: int) -> None:
+        self._body = b"".join(self._layout.page.texts[self._line - 1 : line])
+        self._chunks = iter(())
+        self.note("skipped_lines", f"skipped what follows line {line}, where the table ends.")
+
     def _is_model_for(self, first: bytes) -> bool:
-        """Whether another file starts as this one does and leaves no doubt, so that its layout need not be inferred."""
-        layout, body = self.layout, first[len(self.layout.top) :]
-        notations = self._notations.values()
-        settled = all(it.decimal == "." and not it.zoned and it.date_format in ("", ISO) for it in notations)
-        if not (layout.has_header and settled and first.startswith(layout.top)):
+        """Whether another file starts as this one does, so that its layout need not be inferred."""
+        page, table, has_ended = self._layout
+        if has_ended or not (table.header and first.startswith(self._top)):
             return False
-        row = next(layout.dialect.rows(body[: body.find(b"\n") + 1], 1), None)
-        plain = self._comma_sign not in body
-        return plain and layout.shape.contents(row.cells).values == len(layout.shape.kinds) if row else not body.strip()
-
-    def _without_footer(self, block: Block) -> Block:
-        dialect, shape, data = self.layout.dialect, self.layout.shape, block.data
-        # Nearly always the last row is plain data, and a look at it is enough.
-        last = next(dialect.rows(data[data.rfind(b"\n", 0, -1) + 1 :], 1), None)
-        if last and len(last.cells) == len(shape.kinds) == shape.contents(last.cells).values:
-            return block
-        filled = len(data.rstrip(FILLER))
-        for reach in (FOOTER_BYTES // 16, FOOTER_BYTES):
-            start = dialect.end_of_rows(data[: max(filled - reach, 0)])
-            first_line = block.line + count_lines(data[:start])
-            rows = list(dialect.rows(data[start:], first_line))
-            footer = [row.line for row in rows[footer_start(rows, shape) :]]
-            if len(footer) < len(rows) / 2 or not start:
-                break
-        if not footer or (len(footer) == len(rows) and start):
-            return block
-        self.note("skipped_lines", f"skipped {_lines(footer)} below the data.")
-        kept = b"".join(islice(io.BytesIO(data[start:]), footer[0] - first_line))
-        return block._replace(data=data[:start] + kept, lines=footer[0] - block.line)
+        body = first[len(self._top) :]
+        row = classified(page.dialect.rows(body[: body.find(b"\n") + 1], 1), self.vocabulary)
+        return row[0].shape == table.shape if row else not body.strip()
 
 
-def _lines(numbers: Sequence[int]) -> str:
-    if len(numbers) > 3:
-        return f"{len(numbers)} lines (from {numbers[0]} to {numbers[-1]})"
-    return f"line{'s' * (len(numbers) > 1)} {listed(numbers)}"
+def _read(block: Block, reader: BlockReader, trimmer: Trimmer) -> Piece:
+    """A block that does not read as it stands may hold a repeated header, or the end of the table."""
+    trimmed, notices = trimmer.at_a_glance(block)
+    try:
+        return reader.read(trimmed)._replace(notices=notices)
+    except AicfitError:
+        closely_trimmed, notices = trimmer.closely(block)
+        if closely_trimmed == trimmed:
+            raise
+    return reader.read(closely_trimmed)._replace(notices=notices)

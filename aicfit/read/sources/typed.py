@@ -1,21 +1,62 @@
-"""Columns that carry their own type, as Arrow arrays: from Parquet, or from a data frame."""
+"""Columns that carry their own type, as Arrow arrays: from Parquet, JSON or a data frame."""
 
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
+import numpy as np
 import pyarrow as pa
 
-from aicfit.read.table import Column
+from aicfit.read.table import Column, Field, Piece, Table
+from aicfit.read.values import dates
 from aicfit.read.values.cells import Vocabulary
-from aicfit.read.values.convert import is_numeric, to_texts
+from aicfit.read.values.convert import is_numeric, to_floats, to_keys, to_texts
+from aicfit.read.values.notation import Notation
+
+SAMPLED_CELLS = 200
+
+
+class BatchTable(Table):
+    """One whose rows come as Arrow's record batches."""
+
+    rows_before = 0
+
+    @abstractmethod
+    def batches(self, names: list[str]) -> Iterator[pa.RecordBatch]:
+        """At least one, with at least these columns."""
+
+    def _pieces(
+        self, fields: Sequence[Field], notations: list[Notation], key: Column | None, texts: bool
+    ) -> Iterator[Callable[[], Piece]]:
+        def read(batch: pa.RecordBatch, rows_before: int) -> Piece:
+            lines = np.arange(rows_before + 1, rows_before + len(batch) + 1)
+            pairs = zip(fields, notations, strict=True)
+            values = [to_floats(batch[field.column.name], field, notation, self, lines) for field, notation in pairs]
+            kept = [to_texts(batch[column.name]) for column in self.columns] if texts else []
+            return Piece(values, to_keys(batch[key.name]) if key else None, lines, kept)
+
+        used = self.columns if texts else [*(field.column for field in fields), key]
+        for batch in self.batches(list(dict.fromkeys(column.name for column in used if column))):
+            yield partial(read, batch, self.rows_before)
+            self.rows_before += len(batch)
 
 
 def arrow_column(
     position: int, name: str, kind: pa.DataType, head: Callable[[], pa.Array], vocabulary: Vocabulary
 ) -> Column:
-    """`kind` is the Arrow type, and `head` gives the first cells, which only a column of text needs."""
+    """`kind` is the Arrow type, and `head` gives the first cells, which only some types need."""
+    if pa.types.is_dictionary(kind) and not pa.types.is_string_view(kind.value_type):
+        return arrow_column(position, name, kind.value_type, lambda: head().dictionary_decode(), vocabulary)
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        return Column(position, name, "date")
-    if is_numeric(kind):
+        return Column(
+            position, name, "date", zoned=bool(getattr(kind, "tz", None)), has_time=pa.types.is_timestamp(kind)
+        )
+    if pa.types.is_duration(kind) or pa.types.is_time(kind):
+        return Column(position, name, "duration", has_time=pa.types.is_time(kind))
+    may_be_dates = (
+        pa.types.is_integer(kind) and kind.bit_width >= 32 and any(map(dates.is_compact, to_texts(head()[:1])))
+    )
+    if is_numeric(kind) and not may_be_dates:
         return Column(position, name, "text" if pa.types.is_boolean(kind) else "number")
     cells = list(dict.fromkeys(to_texts(head())))
-    return Column(position, name, vocabulary.kind_of_column(cells[:200]), cells)
+    return Column(position, name, vocabulary.kind_of_column(cells if may_be_dates else cells[:SAMPLED_CELLS]), cells)

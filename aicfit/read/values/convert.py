@@ -1,7 +1,6 @@
 """Arrow arrays to floats and keys. Text that is neither a value nor a missing-value marker is an error."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from functools import partial
 
@@ -12,7 +11,17 @@ from aicfit.errors import AicfitError
 from aicfit.numerics.arrays import Flags, Floats, Integers, Numbers
 from aicfit.read.table import Field, Keys, Table
 from aicfit.read.values import dates
-from aicfit.read.values.cells import GROUP_SPACES, MINUS_SIGNS, NUMBER, OTHER_MARK, PADDING, number_pattern
+from aicfit.read.values.cells import (
+    FULL_WIDTH,
+    GROUP_SPACES,
+    MINUS_SIGNS,
+    NUMBER,
+    OTHER_MARK,
+    PADDING,
+    number_pattern,
+    split_unit,
+)
+from aicfit.read.values.keys import spelled_alike
 from aicfit.read.values.notation import Notation
 from aicfit.wording import option, quoted
 
@@ -26,9 +35,10 @@ def to_floats(array: pa.Array, field: Field, notation: Notation, table: Table, l
         array = _as_string(array) if pa.types.is_string_view(array.type.value_type) else array.dictionary_decode()
     if pa.types.is_date(array.type):
         array = array.cast(pa.timestamp("us"), safe=False)
-    if pa.types.is_timestamp(array.type):
-        ticks = _numpy(array, np.int64)
-        values = ticks / 1e3 if array.type.unit == "ns" else ticks * float(_MICROSECONDS[array.type.unit])
+    if pa.types.is_temporal(array.type) and not pa.types.is_interval(array.type):
+        ticks = _numpy(array, np.int64 if array.type.bit_width == 64 else np.int32)
+        microseconds = ticks / 1e3 if array.type.unit == "ns" else ticks * float(_MICROSECONDS[array.type.unit])
+        values = microseconds if pa.types.is_timestamp(array.type) else microseconds / 1e6
     elif is_numeric(array.type) and field.kind == "number":
         values = _numpy(array if array.type == pa.float64() else array.cast(pa.float64(), safe=False), np.float64)
     else:
@@ -37,19 +47,22 @@ def to_floats(array: pa.Array, field: Field, notation: Notation, table: Table, l
 
 
 def to_keys(array: pa.Array) -> Keys:
-    if array.type != KEY or array.null_count:
-        array = _as_string(array).dictionary_encode()
-    names = to_texts(array.dictionary)
-    if not unicodedata.is_normalized("NFC", joined := "".join(names)):  # é can be written in two ways
-        names = [unicodedata.normalize("NFC", name) for name in names]
-    if re.search(r"\s", joined):
-        # Arrow takes a quote after a space for text.
-        names = [(name.strip()[1:-1] if re.fullmatch(r' +".*" *', name) else name).strip() for name in names]
-    codes = _numpy(array.indices, np.int32).astype(np.intp)
+    """A key is spelled alike from every format."""
+    names, codes = _distinct(array)
+    value_type = getattr(array.type, "value_type", array.type)
+    if pa.types.is_floating(value_type):
+        names = ["" if name == "nan" else name for name in names]
+    names = spelled_alike(names)
     if len(unique := dict.fromkeys(names)) == len(names):
         return Keys(names, codes)
     numbers = {name: code for code, name in enumerate(unique)}
     return Keys(list(unique), np.array([numbers[name] for name in names])[codes])
+
+
+def _distinct(array: pa.Array) -> Keys:
+    if array.type != KEY or array.null_count or array.dictionary.null_count:
+        array = _as_string(array).dictionary_encode()
+    return Keys(to_texts(array.dictionary), _numpy(array.indices, np.int32).astype(np.intp))
 
 
 def to_texts(array: pa.Array) -> list[str]:
@@ -101,9 +114,12 @@ def _from_text(array: pa.Array, field: Field, notation: Notation, table: Table, 
     if b" #" in bytes(text.buffers()[2] or b""):  # a comment after the last cell
         text = pc.replace_substring_regex(text, r"(\d) +#.*", r"\1")
     text = pc.utf8_trim(text, PADDING + '"')
-    values = _dates(text, notation) if field.kind == "date" else _numbers(text, notation)
+    if field.kind == "date":
+        values = _dates(text, notation)
+    else:
+        values = _each(text, dates.duration) if field.column.kind == "duration" else _numbers(text, notation)
     if (unread := np.isnan(values)).any():
-        markers = "|".join(re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", marker) for marker in table.vocabulary.missing)
+        markers = "|".join(map(_escaped, table.vocabulary.missing))
         bad = unread & ~_matches(text, f"(?i:{markers})")
         if bad.any():
             row = int(bad.argmax())
@@ -121,10 +137,10 @@ def _matches(text: pa.Array, pattern: str) -> Flags:
 def _numbers(text: pa.Array, notation: Notation) -> Floats:
     import pyarrow.compute as pc
 
-    other = OTHER_MARK[notation.decimal]
+    text, other = _bare(text, notation.unit), OTHER_MARK[notation.decimal]
     valid = pc.match_substring_regex(text, f"^{number_pattern(notation.decimal)}$")
     plain, present = text.filter(valid), bytes(text.buffers()[2] or b"")
-    changes = {**dict.fromkeys(other + GROUP_SPACES, ""), **dict.fromkeys(MINUS_SIGNS, "-")}
+    changes = {**dict.fromkeys(other + GROUP_SPACES, ""), **dict.fromkeys(MINUS_SIGNS, "-"), "d": "e", "D": "e"}
     for old, new in [*changes.items(), *([(",", ".")] if notation.decimal == "," else [])]:
         if old.encode() in present:
             plain = pc.replace_substring(plain, old, new)
@@ -135,25 +151,45 @@ def _numbers(text: pa.Array, notation: Notation) -> Floats:
     return values
 
 
+def _each(texts: pa.Array, parse: Callable[[str], float]) -> Floats:
+    distinct = _distinct(texts)
+    return np.array([parse(name.strip()) for name in distinct.names], float)[distinct.codes]
+
+
+def _bare(text: pa.Array, unit: str) -> pa.Array:
+    """Without the unit, and in plain digits. A cell that lacks the unit becomes empty."""
+    import pyarrow.compute as pc
+
+    if "０".encode()[:2] in bytes(text.buffers()[2] or b""):
+        for wide, narrow in FULL_WIDTH.items():
+            text = pc.replace_substring(text, wide, narrow)
+    if not unit:
+        return text
+    around = f"[{PADDING}]?{_escaped(unit)}[{PADDING}]?"
+    has_unit = pc.match_substring_regex(text, f"^[-+{MINUS_SIGNS}]?{around}|{around}$")
+    return pc.if_else(has_unit, pc.replace_substring_regex(text, around, "", max_replacements=1), "")
+
+
+def _escaped(text: str) -> str:
+    """For RE2, which refuses some of Python's escapes."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
 def _dates(text: pa.Array, notation: Notation) -> Floats:
     """Days, times and offsets repeat, so each distinct one is parsed once."""
     import pyarrow.compute as pc
 
-    def each(texts: pa.Array, parse: Callable[[str], float]) -> Floats:
-        distinct = to_keys(texts)
-        return np.array([parse(name) for name in distinct.names], float)[distinct.codes]
-
     read_day = partial(dates.parse, date_format=notation.date_format)
     if dates.has_time(notation.date_format):
-        return each(text, read_day)
+        return _each(text, read_day)
     day, clock, seconds, half, zone = pc.extract_regex(text, dates.PARTS).flatten()
-    if any(to_keys(half).names):
+    if any(_distinct(half).names):
         clock = pc.binary_join_element_wise(clock, half, "")
-    local = each(day, read_day) + each(clock, dates.time_of_day) + each(seconds, dates.seconds)
+    local = _each(day, read_day) + _each(clock, dates.time_of_day) + _each(seconds, dates.seconds)
     if notation.zoned:
-        return local - each(zone, dates.utc_offset)
+        return local - _each(zone, dates.utc_offset)
     # Times with and without an offset cannot be put on one axis, so a column must have all or none.
-    return np.where(each(zone, bool) > 0, np.nan, local)
+    return np.where(_each(zone, bool) > 0, np.nan, local)
 
 
 def _complaint(cell: str, field: Field, notation: Notation) -> tuple[str, str]:
@@ -163,7 +199,13 @@ def _complaint(cell: str, field: Field, notation: Notation) -> tuple[str, str]:
             f"{quoted(cell)} does not match {like} of this column.",
             f"Correct the cell, or give {option('date_format')}.",
         )
-    if NUMBER[OTHER_MARK[notation.decimal]].fullmatch(cell):
+    if field.column.kind == "duration":
+        return f"{quoted(cell)} is not a time.", "Write it like 26:14:16."
+    number, unit = split_unit(cell)
+    if unit != notation.unit and NUMBER[notation.decimal].fullmatch(number):
+        own = f"the unit {quoted(notation.unit)}" if notation.unit else "no unit"
+        return f"{quoted(cell)} differs from this column's other values, which have {own}.", "Give them all one unit."
+    if NUMBER[OTHER_MARK[notation.decimal]].fullmatch(number):
         return (
             f"{quoted(cell)} goes against the decimal mark of this column, which is '{notation.decimal}'.",
             f"Correct the cell, or name the mark with {option('decimal')}.",
@@ -173,7 +215,9 @@ def _complaint(cell: str, field: Field, notation: Notation) -> tuple[str, str]:
             f"{quoted(cell)} is not a number.",
             f"Write it like -1234{notation.decimal}5, with nothing else in the cell.",
         )
-    below = f", or {option('skip_rows')} if the table starts further down" if cell[:1].isalpha() else ""
+    if field.column.kind == "text":
+        return f"This column holds text, such as {quoted(cell)}.", "Choose a column of numbers, or code it as numbers."
+    below = f". If the table ends above it, give {option('last_line')}" if cell[:1].isalpha() else ""
     return (
         f"{quoted(cell)} is not a number.",
         f"Correct it, or give {option('na', cell[:60])} if it means missing{below}.",

@@ -2,12 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
-ISO = "%Y-%m-%d"
+ISO, COMPACT = "%Y-%m-%d", "%Y%m%d"
 EPOCH = datetime(1970, 1, 1)
 DAY = 86_400e6
 EARLIEST, LATEST = (
@@ -26,6 +25,10 @@ _DAYS = (
 _ZONE = r"Z|UTC|GMT|[-+]\d\d(?::?\d\d)?"
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
 DATE = re.compile(rf"({'|'.join(_DAYS)})(?:(?:T|,? +){CLOCK} ?({_ZONE})?)?", re.ASCII)
+DURATION = re.compile(
+    r"(?P<sign>-)?(?:(?P<days>\d+) days?,? \+?)?(?P<clock>\d+:\d\d(?::\d\d)?(?:[.,]\d+)?)(?: ?(?P<half>[AaPp][Mm]))?",
+    re.ASCII,
+)
 PARTS = (
     r"^(?P<day>.*?)(?:(?:T|,? +)(?P<clock>\d\d?:\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))?"
     rf" ?(?P<half>[AaPp][Mm])? ?(?P<zone>{_ZONE})?)?$"
@@ -43,14 +46,29 @@ def formats_like(day: str) -> list[str]:
     elif len(parts[0]) == 4:
         orders = ["Ymd"[: len(parts)]]
     else:
-        orders = ["dm" + year, "md" + year, *(["ymd"] if year == "y" and "." not in day else [])]
+        orders = ["dm" + year, "md" + year, *(["ymd"] if year == "y" else [])]
     template = re.sub(r"\d+|[A-Za-z]+", "%{}", day)
     return [template.format(*order) for order in orders]
 
 
-def has_offsets(cells: Iterable[str]) -> bool | None:
-    """Whether the first date has an offset from UTC; None if there is no date."""
-    return next((bool(found[2]) for cell in cells if (found := DATE.fullmatch(cell.strip()))), None)
+def is_compact(cell: str) -> bool:
+    """Whether it is a date like 20240131."""
+    cell = cell.strip()
+    return len(cell) == 8 and "19" <= cell[:2] <= "20" and cell.isdigit() and not math.isnan(_strptime(cell, COMPACT))
+
+
+def duration(text: str) -> float:
+    """In seconds. Two parts are hours and minutes, unless the second has decimals."""
+    if not (found := DURATION.fullmatch(text.strip())):
+        return math.nan
+    parts = [float(part) for part in found["clock"].replace(",", ".").split(":")]
+    lacks_hours = re.match(r"\d+:\d\d[.,]", found["clock"])
+    hours, minutes, rest = [0, *parts] if lacks_hours else [*parts, 0][:3]
+    if half := found["half"]:
+        hours = hours % 12 + 12 * (half.lower() == "pm")
+    size = 3600 * hours + 60 * minutes + rest if rest < 61 and (minutes < 60 or not hours) else math.nan
+    sign = -1 if found["sign"] else 1
+    return sign * 86_400 * int(found["days"]) + size if found["days"] else sign * size
 
 
 def day_part(date_format: str) -> str:

@@ -1,0 +1,109 @@
+"""Gives every row of a block the table's width, where that can be done without shifting a value."""
+
+import csv
+import io
+import re
+from bisect import bisect
+from functools import cached_property
+from statistics import median_low
+from typing import TypeAlias
+
+from aicfit.errors import AicfitError
+from aicfit.read.layout.dialect import SPACES, Row
+from aicfit.read.layout.infer import Layout
+from aicfit.read.layout.lines import Shape
+from aicfit.read.sources.blocks import Block
+from aicfit.wording import counted, option
+
+Span: TypeAlias = tuple[int, int]
+
+
+class Mender:
+    def __init__(self, layout: Layout, shape: Shape, used: list[int], name: str) -> None:
+        self.page = layout.page
+        self.table = layout.table
+        self.shape = shape
+        self.name = name
+        self.needed = 1 + max([*used, *(at for at, _ in layout.table.shape.kinds if at < shape.width)])
+
+    def mended(self, block: Block) -> bytes:
+        dialect = self.page.dialect
+        rows = dialect.rows(block.data, block.line)
+        if dialect.aligned:
+            texts = block.data.split(b"\n")
+            rows = (self._placed(row, texts[row.line - block.line]) for row in rows)
+        text = io.StringIO()
+        csv.writer(text, delimiter=dialect.separator).writerows(map(self._fitted, rows))
+        return text.getvalue().encode()
+
+    def _fitted(self, row: Row) -> list[str]:
+        """A row may be short or long only in the notes at its end."""
+        width, cells = self.shape.width, row.cells
+        if len(cells) == width:
+            return cells
+        note = next((cell.strip() for cell in cells[self.needed :] if cell.strip()), "")
+        has_room = self.needed < width or (self.page.dialect.aligned and note[:1].isalpha())
+        is_note = note.startswith("#") or (has_room and self.page.vocabulary.kind_of(note) != "number")
+        if len(cells) < self.needed or (note and not is_note):
+            raise wrong_width(len(cells), width, f"{self.name}, line {row.line}")
+        if len(cells) > width > self.needed:
+            cells = [*cells[: width - 1], self.page.dialect.separator.join(cells[width - 1 :])]
+        return (cells + [""] * width)[:width]
+
+    def _placed(self, row: Row, text: bytes) -> Row:
+        """In aligned text a gap leaves no empty cell, so each cell goes to the column that it stands in."""
+        has_values = all(
+            self.page.vocabulary.kind_of(row.cells[at]) != "text" for at, _ in self.shape.kinds if at < len(row.cells)
+        )
+        if has_values and len(row.cells) >= self.shape.width:
+            return row
+        spans = self._spans(text)
+        columns = [self._column_at(span) for span in spans]
+        among_values = [at for at in columns if at is None or at < self.needed]
+        if len(spans) == len(row.cells) and None not in columns and len(set(among_values)) == len(among_values):
+            placed = [
+                [cell for cell, at in zip(row.cells, columns, strict=True) if at == own]
+                for own in range(self.shape.width)
+            ]
+            return Row(row.line, [" ".join(cells) for cells in placed])
+        if not has_values and self.needed < self.shape.width:
+            hint = "Write NA in each gap, or save the file with commas or tabs."
+            raise AicfitError(
+                "A cell is missing from this row, or is not a number.", hint, f"{self.name}, line {row.line}"
+            )
+        return row
+
+    def _spans(self, text: bytes) -> list[Span]:
+        cell = r"\S+" if self.page.dialect.delimiter == SPACES else r"\S+(?: \S+)*"
+        return [found.span() for found in re.finditer(cell, text.decode().expandtabs())]
+
+    @cached_property
+    def _columns(self) -> list[Span]:
+        """Where each column's cells usually stand; nowhere, unless nearly all whole rows agree."""
+        rows = [self._spans(self.page.texts[row.number - 1]) for row in self.table.rows[:200]]
+        whole = [spans for spans in rows if len(spans) == self.table.shape.width]
+        usual = [
+            (median_low(it[0] for it in spans), median_low(it[1] for it in spans)) for spans in zip(*whole, strict=True)
+        ]
+        is_padded = any(b"  " in self.page.texts[row.number - 1].strip() for row in self.table.rows[:200])
+        agreeing = sum(all(map(_overlap, spans, usual)) for spans in whole)
+        named = self._spans(self.page.texts[self.table.header.number - 1]) if self.table.header else []
+        further = named[len(usual) :] if len(named) == self.shape.width else []
+        return usual + further if is_padded and agreeing >= 0.75 * len(whole) else []
+
+    def _column_at(self, span: Span) -> int | None:
+        """What stands to the right of a last column of notes is part of them."""
+        found = [at for at, column in enumerate(self._columns) if _overlap(span, column)]
+        if not found and self.needed < self.shape.width == bisect(self._columns, span):
+            return self.shape.width - 1
+        return found[0] if len(found) == 1 else None
+
+
+def wrong_width(cells: int, width: int, place: str) -> AicfitError:
+    bounds = f"If the table starts below it or ends above it, give {option('skip_rows')} or {option('last_line')}."
+    message = f"This row has {counted(cells, 'cell')}, but the table has {counted(width, 'column')}."
+    return AicfitError(message, f"Correct the row, or start it with # to leave it out. {bounds}", place)
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]

@@ -1,0 +1,87 @@
+"""Takes out of a block what is no data: totals, repeated headers, and whatever follows the table."""
+
+import io
+
+from aicfit.errors import Notice
+from aicfit.read.layout.header import HEADER_LINES
+from aicfit.read.layout.infer import Layout
+from aicfit.read.layout.lines import Line, classified
+from aicfit.read.layout.tables import candidates, cut_tables, is_repeat, several_tables
+from aicfit.read.layout.totals import categories_among, may_hold_totals, says, totals_among
+from aicfit.read.sources.blocks import Block, count_lines
+from aicfit.read.table import Column
+from aicfit.read.values.words import TOTALS
+from aicfit.wording import listed
+
+TAIL_BYTES = 60_000
+
+
+class Trimmer:
+    def __init__(self, layout: Layout, name: str, key: Column | None) -> None:
+        self.name = name
+        self.page = layout.page
+        self.table = table = layout.table
+        start = table.header.number if table.header else table.rows[0].number
+        top = b"".join(self.page.texts[start - 1 : table.rows[0].number - 1])
+        self.heading = self._lines(top, start)[:HEADER_LINES]  # the names and units, which `cat` repeats
+        categories = categories_among([row.label for row in table.rows])
+        labels_are_keys = key is not None and sum(says(TOTALS, row.label) for row in table.rows) > 2
+        self.has_subtotals = not labels_are_keys and not any(says(TOTALS, label) for label in categories)
+
+    def at_a_glance(self, block: Block) -> tuple[Block, list[Notice]]:
+        """Nearly always a search for some words, and a look at the last row, show that there is nothing to do."""
+        if self.has_subtotals and may_hold_totals(block.data):
+            return self.closely(block)
+        if not block.last:
+            return block, []
+        data = block.data.rstrip(b",;\t\r\n ")
+        last = self._lines(block.data[data.rfind(b"\n") + 1 : len(data) + 1_000], 1)[:1]
+        if last and last[0].shape == self.table.shape and "text" not in last[0].kinds:
+            return block, []
+        return self.closely(block, start=self.page.dialect.end_of_rows(data[: max(len(data) - TAIL_BYTES, 0)]))
+
+    def closely(self, block: Block, start: int = 0) -> tuple[Block, list[Notice]]:
+        """Looks at each row from this byte on."""
+        first_line = block.line + count_lines(block.data[:start])
+        lines = self._lines(block.data[start:], first_line)
+        repeats = {line.number for line in lines if any(is_repeat(line, above) for above in self.heading)}
+        end = self._end_of_table(lines, first_line) if block.last else block.line + block.lines
+        rows = [line for line in lines if line.number <= end and line.number not in repeats]
+        totals = [row.number for row in totals_among(rows, self.table.shape, is_end=block.last)]
+        totals = totals if self.has_subtotals else [number for number in totals if number > rows[-1].number - 10]
+        skipped = {
+            "as a repeated header": sorted(number for number in repeats if number <= end),
+            "as totals or statistics": totals,
+            "below the data": [line.number for line in lines if line.number > end],
+        }
+        if not any(skipped.values()):
+            return block, []
+        blanked = {*repeats, *totals}
+        texts = enumerate(io.BytesIO(block.data[start:]), first_line)
+        kept = b"".join(b"\n" if number in blanked or number > end else text for number, text in texts)
+        notices = [skipped_notice(self.name, numbers, why) for why, numbers in skipped.items() if numbers]
+        return block._replace(data=block.data[:start] + kept), notices
+
+    def _end_of_table(self, lines: list[Line], first_line: int) -> int:
+        """Its last line. The table's own opening goes in front, so that the same procedure finds it again."""
+        opening = [*self.heading, *(row for row in self.table.rows[:2] if row.number < first_line)]
+        page = self.page
+        tables = cut_tables(opening + lines, page)
+        if not tables:
+            return lines[-1].number if lines else first_line
+        tables[0] = tables[0]._replace(header=self.table.header)
+        likely = candidates(tables, page)
+        if len(likely) > 1 or likely[0] is not tables[0]:
+            raise several_tables([tables[0], *(it for it in likely if it is not tables[0])], self.name, is_whole=True)
+        return tables[0].rows[-1].number
+
+    def _lines(self, data: bytes, first_line: int) -> list[Line]:
+        return classified(self.page.dialect.rows(data, first_line), self.page.vocabulary)
+
+
+def skipped_notice(name: str, numbers: list[int], why: str) -> Notice:
+    if len(numbers) > 3:
+        lines = f"{len(numbers):,} lines (from {numbers[0]} to {numbers[-1]})"
+    else:
+        lines = f"line{'s' * (len(numbers) > 1)} {listed(numbers)}"
+    return Notice("skipped_lines", f"{name}: skipped {lines} {why}.")
