@@ -69,9 +69,8 @@ def dress(seed: int) -> Dressed:
     above = _preamble(random, style, width, has_header)
     below = _footer(random, style, width, has_header)
     ending = random.choice(["\n", "\n", "\r\n", "\r"])
-    text = ending.join([*above, *heading, *[""] * (random.random() < 0.1), *body, *below]) + ending * random.randint(
-        0, 2
-    )
+    gap = [""] * (random.random() < 0.1)
+    text = ending.join([*above, *heading, *gap, *body, *below]) + ending * random.randint(0, 2)
     encoding = random.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16", "cp1252"])
     columns = {"x": x_name, "y": y_name} if has_header else {"x": str(x_at + 1), "y": str(y_at + 1)}
     is_obvious = has_header and "other" not in names and random.random() < 0.5

@@ -16,7 +16,7 @@ HARD_X = {
     "nanometres": lambda random: random.integers(1000, 2000, 40) * 2.0**-40,
     "dilution": lambda random: np.repeat(10.0 ** np.arange(8), 5),
     "far point": lambda random: np.append(random.integers(1, 1024, 39) / 1024, 100),
-    "sentinel": lambda random: np.append(random.integers(1, 1024, 36) / 1024, [-9999] * 4),
+    "sentinel": lambda random: np.append(random.integers(1, 1024, 36) / 1024, [-9876] * 4),
     "clusters": lambda random: random.integers(1, 1024, 40) / 1024 + 1000 * (np.arange(40) % 2),
 }
 

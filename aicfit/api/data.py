@@ -1,6 +1,7 @@
 """From the arguments that name data (paths, a frame or arrays) to a dataset, and to the noise that is given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count, repeat
 from typing import NamedTuple, TypeGuard
 
 import numpy as np
@@ -60,7 +61,7 @@ def dataset_of(data: Data, columns: Columns, wanted: Wanted, options: Options) -
     frame = None if files else named_columns(data)
     predictors = columns.x if files or frame is not None else _bare_predictors(data, columns, wanted)
     arrays: NamedColumns = frame or []
-    several_y = columns.y if (files or frame) and are_names(columns.y) else ()
+    y, more_y = _first_and_further(columns.y) if files or frame else (columns.y, ())
 
     def name_of(values: Values, role: str) -> Name | None:
         if values is None or is_name(values):
@@ -68,18 +69,25 @@ def dataset_of(data: Data, columns: Columns, wanted: Wanted, options: Options) -
         require(not files, f"With a file, {role} must name a column.", "Or read the file into a data frame.")
         return _add_array(arrays, values, role)
 
-    x_names = (
-        name_of(values, "x" if wanted.most_predictors == 1 else f"x{at}") for at, values in enumerate(predictors, 1)
-    )
+    x_names = map(name_of, predictors, _x_roles(wanted))
     wanted = wanted._replace(
         x=tuple(name for name in x_names if name is not None),
-        y=name_of(several_y[0] if several_y else columns.y, "y"),
-        more_y=tuple(several_y[1:]),
+        y=name_of(y, "y"),
+        more_y=more_y,
         given=name_of(columns.noise.column, columns.noise.model.keyword),
         by=name_of(columns.by, "group"),
         needs_zero=_needs_zero(columns.noise.model, options),
     )
     return Dataset(files or [arrays], wanted, options)
+
+
+def _first_and_further(y: Values) -> tuple[Values, tuple[str, ...]]:
+    return (y[0], tuple(y[1:])) if are_names(y) else (y, ())
+
+
+def _x_roles(wanted: Wanted) -> Iterator[str]:
+    """What arrays of x are called."""
+    return repeat("x") if wanted.most_predictors == 1 else (f"x{at}" for at in count(1))
 
 
 def is_name(values: Values) -> TypeGuard[Name]:

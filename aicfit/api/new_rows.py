@@ -104,22 +104,16 @@ class NewRows:
         for role, name in names.items():
             require(name is None or is_name(name), f"{option(role)} takes a column's name or number.")
         named = {role: str(name) for role, name in names.items() if name is not None}
-        saved = {"x": subject.x, "y": subject.y}
-        if not self._constant_noise:
-            if self._noise is not None:
-                named["noise"] = str(self._noise)
-            if column := self.model.comparison.noise.column:
-                saved["noise"] = column
-        if subject.by:
-            saved["by"] = subject.by
-        return Asked(
-            self.axis,
-            named,
-            saved,
-            self._origin,
-            subject.zoned,
-            needs_key=bool(subject.by) and self.options.group is None,
-        )
+        if not self._constant_noise and self._noise is not None:
+            named["noise"] = str(self._noise)
+        needs_key = bool(subject.by) and self.options.group is None
+        return Asked(self.axis, named, self._saved_names(), self._origin, subject.zoned, needs_key)
+
+    def _saved_names(self) -> dict[str, str]:
+        subject = self.model.subject
+        noise = None if self._constant_noise else self.model.comparison.noise.column
+        names = {"x": subject.x, "y": subject.y, "noise": noise, "by": subject.by}
+        return {role: name for role, name in names.items() if name}
 
     def _groups_of_rows(self, rows: AskedRows) -> Integers:
         if rows.keys:

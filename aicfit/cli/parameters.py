@@ -8,8 +8,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar, get_args
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from aicfit.api.validation import probability
-from aicfit.errors import AicfitError
+from aicfit.errors import AicfitError, require
 from aicfit.options import DEFAULT, USUAL_MAX_DEGREE, Criterion, Format, Missing, NoiseChoice
 from aicfit.wording import listed
 
@@ -20,7 +19,8 @@ Keywords: TypeAlias = Any  # typer passes these by name, each of the type that i
 
 def _level(value: float) -> float:
     """Checked at once, before any work is done or any file is written."""
-    return probability("level", value)
+    require(0 < value < 1, f"--level must lie between 0 and 1, not {value:g}.", "For 95% intervals give 0.95.")
+    return value
 
 
 Files = Annotated[

@@ -72,16 +72,11 @@ class Roles(NamedTuple):
 
 
 def assign_roles(table: Table, wanted: Wanted) -> Roles:
-    y, given, by = (None if name is None else find_column(table, name) for name in (wanted.y, wanted.given, wanted.by))
+    y, given, by = (_found(table, name) for name in (wanted.y, wanted.given, wanted.by))
     x = [find_column(table, name) for name in wanted.x]
     more_y = [find_column(table, name) for name in wanted.more_y]
     free = [column for column in table.columns if column not in (*x, y, *more_y, given, by)]
-    if wanted.most_predictors == 1:
-        x_column, y = _x_and_y(table, wanted, free, x[0] if x else None, y)
-        x_fields = [_axis(table, wanted, x_column, [column for column in free if column is not y])]
-    else:
-        x, y = _predictors_and_y(table, wanted, free, x, y)
-        x_fields = [_numbers(table, column) for column in x]
+    x_fields, y = _predictor_fields(table, wanted, free, x, y)
     _refuse_repeats([*(field.column for field in x_fields), y, *more_y])
     return Roles(
         x=tuple(x_fields),
@@ -91,6 +86,21 @@ def assign_roles(table: Table, wanted: Wanted) -> Roles:
         has_header=table.has_header,
         more_y=tuple(_numbers(table, column) for column in more_y),
     )
+
+
+def _found(table: Table, name: Name | None) -> Column | None:
+    return None if name is None else find_column(table, name)
+
+
+def _predictor_fields(
+    table: Table, wanted: Wanted, free: list[Column], x: list[Column], y: Column | None
+) -> tuple[list[Field], Column]:
+    """And y, since one settles the other."""
+    if wanted.most_predictors > 1:
+        x, y = _predictors_and_y(table, wanted, free, x, y)
+        return [_numbers(table, column) for column in x], y
+    x_column, y = _x_and_y(table, wanted, free, x[0] if x else None, y)
+    return [_axis(table, wanted, x_column, [column for column in free if column is not y])], y
 
 
 def match_roles(table: Table, wanted: Wanted, first: Roles) -> Roles:
@@ -136,13 +146,15 @@ def _axis(table: Table, wanted: Wanted, column: Column, free: list[Column]) -> F
 def dated_field(table: Table, column: Column, free: list[Column]) -> Field:
     """A time of day in the next column joins a date that has none."""
     clock = next((it for it in free if it.position == column.position + 1 and it.kind == "duration"), None)
-    if not clock or column.has_time or any(":" in cell for cell in column.cells):
-        return Field(column, "date")
-    seconds = [duration(cell) for cell in clock.cells]
-    if not (seconds or clock.has_time) or any(each * 1e6 > DAY for each in seconds):
+    has_time = column.has_time or any(":" in cell for cell in column.cells)
+    if has_time or not clock or not _is_time_of_day(clock):
         return Field(column, "date")
     table.note("time_joined", f"x is {quoted(column.label)} with the time of day in {quoted(clock.label)}.")
     return Field(column, "date", clock)
+
+
+def _is_time_of_day(column: Column) -> bool:
+    return bool(column.cells or column.has_time) and not any(duration(cell) * 1e6 > DAY for cell in column.cells)
 
 
 def _numbers(table: Table, column: Column) -> Field:

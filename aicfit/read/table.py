@@ -88,7 +88,8 @@ class Table(ABC):
         clock = fields[0].clock
         fields = [*fields, Field(clock, "clock")] if clock else fields
         used = [field.column for field in fields]
-        notations = [notation_of(self, field, used, self.notations.get(field.column.label)) for field in fields]
+        earlier = [self.notations.get(column.label, Notation()) for column in used]
+        notations = [notation_of(self, field, used, known) for field, known in zip(fields, earlier, strict=True)]
         self.notations = {column.label: notation for column, notation in zip(used, notations, strict=True)}
         jobs = self._pieces(fields, notations, key, texts)
         return (partial(_with_time_of_day, job) for job in jobs) if clock else jobs
@@ -107,6 +108,9 @@ class Table(ABC):
 
     def share_read(self) -> float | None:
         return None
+
+    def place_of(self, column: Column) -> str:
+        return f"{self.name}, column {quoted(column.label)}"
 
     def note(self, code: str, message: str) -> None:
         self.notices.append(Notice(code, f"{self.name}: {message}"))

@@ -40,19 +40,22 @@ def usable_rows(
 ) -> Block:
     """`source` is the table's number, and `omit` holds the places of the rows to leave out."""
     columns, has_gaps, extremes = finite_values(piece, roles.fields, table, source)
-    if has_gaps or (piece.keys and "" in piece.keys.names):
+    is_incomplete = has_gaps or (piece.keys and "" in piece.keys.names)
+    if is_incomplete:
         _refuse_missing(piece, table, roles, columns, x_range, omit=omit - (source << LINE_BITS))
     rows, keys = _rows(piece, roles, columns, source)
     block = Block(
         rows, keys, np.zeros(len(keys), np.intp), comments=piece.comments, extremes=extremes, notices=piece.notices
     )
-    is_keyless = rows.group is not None and "" in keys
-    if not (has_gaps or x_range or len(omit) or is_keyless):
-        return block
+    return _sifted(block, x_range, omit) if is_incomplete or x_range or len(omit) else block
+
+
+def _sifted(block: Block, x_range: tuple[float, float] | None, omit: Integers) -> Block:
+    rows, keys = block.rows, block.keys
     omitted = np.isin(rows.place, omit)
     outside = ~omitted & _outside(rows.x, x_range)
     blanks = [np.isnan(values) for values in (*rows.predictors, rows.y, rows.given) if values is not None]
-    keyless = np.array([is_keyless and not key for key in keys], bool)[rows.groups]
+    keyless = np.array([rows.group is not None and not key for key in keys], bool)[rows.groups]
     missing = np.logical_or.reduce([*blanks, keyless]) & ~(omitted | outside)
     return block._replace(
         rows=rows.take(~(omitted | outside | missing)),
@@ -63,7 +66,6 @@ def usable_rows(
 
 
 def _rows(piece: Piece, roles: Roles, columns: list[Floats], source: int) -> tuple[Rows, list[str]]:
-    """With several y, the rows of each follow those of the one before, as groups of their own."""
     ys = columns[len(roles.x) :][: len(roles.y_labels)]
     keys = piece.keys.names if piece.keys else [""]
     rows = Rows(
@@ -73,12 +75,15 @@ def _rows(piece: Piece, roles: Roles, columns: list[Floats], source: int) -> tup
         place=piece.lines + (source << LINE_BITS) if source else piece.lines,
         group=piece.keys.codes if piece.keys else None,
     )
-    if not roles.more_y:
-        return rows, keys
+    return _stacked(rows, ys, roles.y_labels, keys) if roles.more_y else (rows, keys)
+
+
+def _stacked(rows: Rows, ys: list[Floats], labels: list[str], keys: list[str]) -> tuple[Rows, list[str]]:
+    """The rows of each y follow those of the one before, as groups of their own."""
     stacked = join_rows([rows._replace(y=y, group=rows.groups * len(ys) + at) for at, y in enumerate(ys)])
-    if not piece.keys:
-        return stacked, roles.y_labels
-    return stacked, [key and f"{key}{KEY_JOINER}{label}" for key in keys for label in roles.y_labels]
+    if rows.group is None:
+        return stacked, labels
+    return stacked, [key and f"{key}{KEY_JOINER}{label}" for key in keys for label in labels]
 
 
 def finite_values(piece: Piece, fields: Sequence[Field], table: Table, source: int = 0) -> Values:

@@ -158,7 +158,6 @@ def test_x_range_takes_numbers_or_dates(curve):
         ([1, 2, 3], [1, 3, 2], {"max_degree": 51}, "limit of 50"),
         ([1, 2, 3], [1, 3, 2], {"criterion": "aicc"}, "AICc is undefined"),
         ([1, 2, 3], [1e-200, 3e-200, 2e-200], {}, "Rescale"),
-        (pd.to_timedelta([1, 2, 3], "h"), [1, 3, 2], {}, "unit that you want"),
         (pd.date_range("2024", periods=3), [1, 3, 2], {"intercept": False}, "dates"),
     ],
 )

@@ -52,9 +52,11 @@ def test_errors_name_the_file(parts, write, curve):
         aicfit.select([parts[0], write("1,2\n3,4\n", "bare.csv")])
 
 
-def test_files_with_the_same_header_keep_their_own_decimal_mark(write):
-    files = [write("x;y\n1;1.5\n2;2.125\n", "a.csv"), write("x;y\n3,5;1.250\n4,5;2.500\n", "b.csv")]
-    assert [y for _, y in pairs(files)] == [1.5, 2.125, 1250, 2500]
+def test_a_file_from_another_locale_is_refused_where_its_marks_are_in_doubt(write):
+    first = write("x;y\n1;1.5\n2;2.125\n", "a.csv")
+    assert [y for _, y in pairs([first, write("x;y\n3;1.250\n4;2.500\n", "b.csv")])] == [1.5, 2.125, 1.25, 2.5]
+    with pytest.raises(aicfit.AicfitError, match=r"c\.csv, column 'y': .* two ways"):
+        pairs([first, write("x;y\n3,5;1.250\n4,5;2.500\n", "c.csv")])
 
 
 @pytest.mark.parametrize("zones", [("", "+09:00"), ("Z", "")])
@@ -64,7 +66,7 @@ def test_times_with_and_without_an_offset_are_not_mixed(write, zones):
         write({"t": each, name: [1, 2, 3], "v": [1, 3, 2]}, f"{name}.csv")
         for name, each in zip("ab", times, strict=True)
     ]
-    with pytest.raises(aicfit.AicfitError, match=r"b\.csv: .*offset"):
+    with pytest.raises(aicfit.AicfitError, match=r"b\.csv.*offset"):
         aicfit.select(files, "v", x="t")
 
 

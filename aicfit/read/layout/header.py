@@ -1,7 +1,7 @@
 """Finds the column names among the lines above a table's first row."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,23 +31,36 @@ class Page(NamedTuple):
 
 def find_header(above: Sequence[Line], first: Line, shape: Shape, page: Page) -> Line | None:
     """The line with the names that are sought, or else the nearest line of names that is not one of units."""
-    nearest: list[Line] = []
-    for line in reversed(above):
-        if names := _names(line, first, shape, page):
-            nearest.append(names)
-        elif nearest or not (len(line.cells) == shape.width or is_units(line.cells)):
-            break
+    nearest = list(_lines_of_names(above, first, shape, page))
     commented = _commented(first, shape, page)
     numeric = [line for line in above[-1:] if len(line.cells) >= shape.width]  # names may be numbers, such as years
-    if sought := next((it for it in [*nearest, commented, *numeric] if it and it.has_names(page.names)), None):
-        return sought
-    complete = [it for it in nearest if all(it.cells[at].strip() for at, _ in shape.kinds if at < len(it.cells))]
-    for line, upper in pairwise(complete):
+    for line in filter(None, [*nearest, commented, *numeric]):
+        if line.has_names(page.names):
+            return line
+    complete = [line for line in nearest if shape.is_covered_by(line)]
+    if complete:
+        return _above_units(complete)
+    return nearest[0] if nearest else commented
+
+
+def _lines_of_names(above: Sequence[Line], first: Line, shape: Shape, page: Page) -> Iterator[Line]:
+    """Upwards from the data. Units, or a line of the table's width, may come before them."""
+    has_begun = False
+    for line in reversed(above):
+        if names := _names(line, first, shape, page):
+            has_begun = True
+            yield names
+        elif has_begun or not (len(line.cells) == shape.width or is_units(line.cells)):
+            return
+
+
+def _above_units(upwards: Sequence[Line]) -> Line:
+    for line, upper in pairwise(upwards):
         # Names such as t,V look like units too, so the line above them must be close.
         is_close = upper.number + 1 == line.number or all(re.fullmatch(_BRACKETED, cell) for cell in line.cells)
         if not (is_units(line.cells) and is_close):
             return line
-    return complete[-1] if complete else nearest[0] if nearest else commented
+    return upwards[-1]
 
 
 def is_units(cells: Sequence[str]) -> bool:
@@ -57,16 +70,24 @@ def is_units(cells: Sequence[str]) -> bool:
 
 def _names(line: Line, first: Line, shape: Shape, page: Page) -> Line | None:
     """The line with one name for each column, or None if it cannot be that."""
-    cells, text, data = line.cells, page.text(line.number), page.text(first.number)
-    if page.dialect.delimiter == SPACES and len(cells) > shape.width:  # names with spaces in them
-        wide = next(Dialect(WIDE_SPACES).rows(text.lstrip(b"# "), 0), first).cells
-        cells = wide if len(wide) == shape.width else re.findall(r"\S+(?: [\[(][^\])]*[\])])?", " ".join(cells))
-    if len(cells) == shape.width - 1 > 1 and first.cells[-1].strip() and _has_row_names(text, data, page.dialect):
+    cells, text = line.cells, page.text(line.number)
+    if page.dialect.delimiter == SPACES and len(cells) > shape.width:
+        cells = _names_with_spaces(cells, text, shape.width)
+    lacks_one = len(cells) == shape.width - 1 > 1 and first.cells[-1].strip()
+    if lacks_one and _has_row_names(text, page.text(first.number), page.dialect):
         cells = ["", *cells]
     [names] = classified([Row(line.number, cells)], page.vocabulary)
     is_prose = page.dialect.aligned and len(cells) > shape.width and not names.has_names(page.names)
     is_short = len(cells) <= shape.kinds[-1][0]
     return names if shape.is_named_by(names) and not (is_prose or is_short) else None
+
+
+def _names_with_spaces(words: list[str], text: bytes, width: int) -> list[str]:
+    """Wider gaps part such names, or else the extra words are units in brackets."""
+    for row in Dialect(WIDE_SPACES).rows(text.lstrip(b"# "), 0):
+        if len(row.cells) == width:
+            return row.cells
+    return re.findall(r"\S+(?: [\[(][^\])]*[\])])?", " ".join(words))
 
 
 def _has_row_names(header: bytes, row: bytes, dialect: Dialect) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from aicfit.errors import AicfitError
+from aicfit.errors import AicfitError, require
 from aicfit.options import MAX_COLUMNS, Options
 from aicfit.read.layout.dialect import SPACES, WIDE_SPACES, Dialect
 from aicfit.read.layout.header import Page
@@ -78,16 +78,22 @@ def _head(block: bytes, skip: int, most_lines: int | None, most_bytes: int | Non
 
 
 def _dialects(texts: list[bytes], block: bytes, options: Options, expected: Expected) -> list[Dialect]:
-    # Where all rows, but for a total or so, start like "#12", that is their label. Else those are commented out.
-    has_labels = sum(bool(re.match(rb"#\w.*\d", text)) for text in texts[:200]) > 2
-    numbered = has_labels and len(list(islice(re.finditer(rb"(?m)^[^#\n].*\d", block), 3))) < 3
+    numbered = _has_numbered_rows(texts, block)
     declared = re.match(rb'(?i)"?sep=([^\w"\r\n])', block)
     if given := options.delimiter or (declared and declared[1].decode()):
         return [Dialect(given, numbered)]
     text = b"".join(texts[options.skip_rows :])
-    present = [each for each in DELIMITERS if each.encode() in text or (each == SPACES and b"\t" in text)]
-    absent = [each for each in DELIMITERS if each not in present] if expected.columns == 1 or not present else []
-    return [Dialect(each, numbered) for each in present + absent[:1]]
+    text += b" " * (b"\t" in text)  # tabs may align cells, as spaces do
+    delimiters = [each for each in DELIMITERS if each.encode() in text]
+    if expected.columns == 1 or not delimiters:  # a separator that is absent gives one column
+        delimiters += [each for each in DELIMITERS if each not in delimiters][:1]
+    return [Dialect(each, numbered) for each in delimiters]
+
+
+def _has_numbered_rows(texts: list[bytes], block: bytes) -> bool:
+    """Where all rows, but for a total or so, start like "#12", that is their label. Else those are commented out."""
+    has_labels = sum(bool(re.match(rb"#\w.*\d", text)) for text in texts[:200]) > 2
+    return has_labels and len(list(islice(re.finditer(rb"(?m)^[^#\n].*\d", block), 3))) < 3
 
 
 def _readings(
@@ -95,45 +101,64 @@ def _readings(
 ) -> list[Reading]:
     """Failing tables of enough columns, those of one, so that an error can describe them."""
     text = b"".join(texts[skip:])
-    rules = {at for at, line in enumerate(texts, 1) if re.fullmatch(_RULE, line)} if re.search(b"--|==", text) else ()
-    rules = {1, *rules} if re.match(rb'(?i)"?sep=', text) else rules
-    split = [
-        classified((it for it in each.rows(text, skip + 1) if it.line not in rules), vocabulary) for each in dialects
-    ]
+    rules = _rules(texts, text)
+    split = {
+        dialect: classified((row for row in dialect.rows(text, skip + 1) if row.line not in rules), vocabulary)
+        for dialect in dialects
+    }
+    readings = []
     for columns in range(expected.columns, 0, -1):
-        pages = [Page(texts, dialect, vocabulary, columns, expected.names) for dialect in dialects]
-        cut = [(page, lines, cut_tables(lines, page)) for page, lines in zip(pages, split, strict=True)]
-        if readings := [
-            Reading(page, lines, tables, candidates(tables, page)) for page, lines, tables in cut if tables
-        ]:
-            return readings
-    return []
+        for dialect, lines in split.items():
+            page = Page(texts, dialect, vocabulary, columns, expected.names)
+            if tables := cut_tables(lines, page):
+                readings.append(Reading(page, lines, tables, candidates(tables, page)))
+        if readings:
+            break
+    return readings
+
+
+def _rules(texts: list[bytes], text: bytes) -> set[int]:
+    """The lines that are only drawn, and one that names the separator."""
+    declaration = {1} if re.match(rb'(?i)"?sep=', text) else set()
+    if not re.search(b"--|==", text):
+        return declaration
+    return declaration | {number for number, line in enumerate(texts, 1) if re.fullmatch(_RULE, line)}
 
 
 def _best(readings: list[Reading], name: str) -> Reading:
     """The names that are sought count most. Among readings that explain about as much, one with a header wins."""
     if len(readings) == 1:
         return readings[0]
-    rivals = [(it, it.explained) for it in [it for it in readings if it.is_named] or readings]
-    most = max(explained for _, explained in rivals)
-    scores = [(it, (explained >= CLOSE * most, it.has_clean_header, explained)) for it, explained in rivals]
-    top = max(score for _, score in scores)
-    best, *tied = [reading for reading, score in scores if score == top]
-    is_comma_or_mark = best.page.dialect.delimiter == "," and any(it.page.dialect.aligned for it in tied)
-    if is_comma_or_mark and most and not best.likely[0].header and not best.likely[0].rows[0].label:
+    rivals = [reading for reading in readings if reading.is_named] or readings
+    explained = [reading.explained for reading in rivals]
+    most = max(explained)
+    scores = [(rows >= CLOSE * most, it.has_clean_header, rows) for it, rows in zip(rivals, explained, strict=True)]
+    best, *tied = [reading for reading, score in zip(rivals, scores, strict=True) if score == max(scores)]
+    if most:
+        _refuse_comma_or_mark(best, tied, name)
+    return best
+
+
+def _refuse_comma_or_mark(best: Reading, tied: list[Reading], name: str) -> None:
+    """1,5 2,5 may be two cells or three."""
+    table = best.likely[0]
+    is_bare = not table.header and not table.rows[0].label
+    if is_bare and best.page.dialect.delimiter == "," and any(it.page.dialect.aligned for it in tied):
         hint = f"Give {option('delimiter', ',')} or {option('delimiter', 'space')}."
         raise AicfitError("Either commas or spaces could separate the cells.", hint, name)
-    return best
 
 
 def _is_enough(reading: Reading, block: bytes, expected: Expected) -> bool:
     """Whether the table runs on past the head, and no other can have the names that are sought."""
-    table, names = reading.likely[-1], reading.page.names
+    table = reading.likely[-1]
     runs_on = table.rows[-1] is reading.lines[-1] and table.rows[-1].number > len(reading.page.texts) - 10
-    if not runs_on or len(table.rows) < min(len(reading.lines) / 2, 20) or len(table.shape.kinds) < expected.columns:
-        return False
-    words = [name for name in names if name not in "xy" and not name.isdecimal()]
-    return reading.is_named or not words or not all(name.encode() in block.lower() for name in words if name.isascii())
+    is_large = len(table.rows) >= min(len(reading.lines) / 2, 20) and len(table.shape.kinds) >= expected.columns
+    return runs_on and is_large and (reading.is_named or not _may_have_names(block, expected))
+
+
+def _may_have_names(block: bytes, expected: Expected) -> bool:
+    words = [name for name in expected.names if name not in "xy" and not name.isdecimal()]
+    return bool(words) and all(word.encode() in block.lower() for word in words if word.isascii())
 
 
 def _is_joined(row: Line, vocabulary: Vocabulary) -> bool:
@@ -149,45 +174,40 @@ def _with_header_as_given(table: Found, reading: Reading, options: Options, name
     is_numbered = len(first.cells) > 2 and first.cells == ["", *map(str, range(len(first.cells) - 1))]  # by pandas
     if options.header is False:
         return table._replace(header=None)
+    if table.header and table.shape.is_covered_by(table.header):
+        return table
     if not table.header and (options.header or is_numbered):
-        if len(table.rows) == 1:
-            raise AicfitError("There are no rows of data.", "", name)
+        require(len(table.rows) > 1, f"{name}: There are no rows of data.")
         return table._replace(header=first, rows=table.rows[1:])
+    _refuse_doubtful_settings(table, reading.page, name)
     if not table.header:
-        _refuse_doubtful_top(table, reading, name)
+        _refuse_doubtful_header(table, reading, name)
     return table
 
 
-def _refuse_doubtful_top(table: Found, reading: Reading, name: str) -> None:
-    first = table.rows[0]
+def _refuse_doubtful_settings(table: Found, page: Page, name: str) -> None:
+    """With no header to mark the start, a few labelled lines above an empty one may be settings."""
+    top = table.rows[: SETTINGS_LINES + 1] if table.rows[0].label else []
+    for upper, lower in pairwise(top):
+        if not page.text(upper.number + 1).strip(b',;|" \t\r\n'):
+            message = "The labelled lines above this one could be settings or data."
+            hint = f"Give {option('skip_rows', lower.number - 1)} if they are settings, or {option('header', False)}."
+            raise AicfitError(message, hint, f"{name}, line {lower.number}")
+
+
+def _refuse_doubtful_header(table: Found, reading: Reading, name: str) -> None:
+    first, dialect = table.rows[0], reading.page.dialect
     if table.shape.contents(first).words:
         message = "This line mixes text and numbers, so it could be a header, a preamble or a row with a typo."
         hint = f"Give {option('header', True)}, or {option('skip_rows', first.number)}, or correct it."
         raise AicfitError(message, hint, f"{name}, line {first.number}")
-    top = table.rows[: SETTINGS_LINES + 1]
-    if first.label and (
-        gap := next(
-            (low for high, low in pairwise(top) if not reading.page.text(high.number + 1).strip(b',;|" \t\r\n')), None
-        )
-    ):
-        message = "With no header, the labelled lines above this one could be settings or data."
-        hint = f"Give {option('skip_rows', gap.number - 1)}, or add a header."
-        raise AicfitError(message, hint, f"{name}, line {gap.number}")
-    above = next((line for line in reading.lines if line.number == first.number - 1), None)
-    if (
-        above
-        and set(above.kinds) == {"text"}
-        and 1 < len(above.cells) < len(first.cells)
-        and not reading.page.dialect.aligned
-    ):
-        message = (
-            f"This line has {counted(len(above.cells), 'name')}, but the rows have {counted(len(first.cells), 'cell')}."
-        )
-        split = "If decimal commas have split the numbers, save the file with semicolons. "
+    above = next(filter(first.follows, reading.lines), None)
+    if above and set(above.kinds) == {"text"} and 1 < len(above.cells) < len(first.cells) and not dialect.aligned:
+        names, cells = counted(len(above.cells), "name"), counted(len(first.cells), "cell")
         hint = f"Name each column or, if the line is a title, give {option('skip_rows', above.number)}."
-        raise AicfitError(
-            message, split * (reading.page.dialect.delimiter == ",") + hint, f"{name}, line {above.number}"
-        )
+        if dialect.delimiter == ",":
+            hint = f"If decimal commas have split the numbers, save the file with semicolons. {hint}"
+        raise AicfitError(f"This line has {names}, but the rows have {cells}.", hint, f"{name}, line {above.number}")
 
 
 def _refuse_too_wide(texts: Sequence[bytes], name: str) -> None:

@@ -38,11 +38,19 @@ class Shape(NamedTuple):
         is_whole = len(line.cells) == self.width
         if not words:
             return values + garbled > 0 or (is_adjacent and is_whole)
-        if self._replace(kinds=self.kinds[:1]).contents(line).values or len(self.kinds) == 1:
-            return is_adjacent and is_whole if len(self.kinds) == 1 else is_adjacent or is_whole
-        # "Points,30" is a row with a typo when it is next to the data, and a remark when it is set apart.
+        if len(self.kinds) == 1:
+            return is_adjacent and is_whole
+        if self._replace(kinds=self.kinds[:1]).contents(line).values:
+            return is_adjacent or is_whole
+        return values > 0 and self._has_mistyped_start(line, is_adjacent)
+
+    def _has_mistyped_start(self, line: "Line", is_adjacent: bool) -> bool:
+        """A line like Points,30 is a row with a typo when it is next to the data, and a remark when it is set apart."""
         is_suspect = is_adjacent or any(map(str.isdigit, line.cells[0]))
-        return is_suspect and values > 0 and len(line.cells) <= self.width and ":" not in line.cells[0]
+        return is_suspect and len(line.cells) <= self.width and ":" not in line.cells[0]
+
+    def is_covered_by(self, names: "Line") -> bool:
+        return all(names.cells[at].strip() for at, _ in self.kinds if at < len(names.cells))
 
     def is_named_by(self, line: "Line") -> bool:
         """R and pandas leave a name out, or empty, over a first column of row names."""
@@ -68,6 +76,9 @@ class Line(NamedTuple):
         """Its last word before its first value, if it has one."""
         first_value = next((at for at, kind in enumerate(self.kinds) if kind in VALUE_KINDS), len(self.kinds))
         return next((self.cells[at] for at in reversed(range(first_value)) if self.kinds[at] == "text"), "")
+
+    def follows(self, other: "Line") -> bool:
+        return self.number == other.number + 1
 
     def has_names(self, names: Collection[str]) -> bool:
         """They are in lower case. A number is a name only if it is too large to be a column's."""

@@ -4,8 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 import numpy as np
 
@@ -29,20 +28,31 @@ def may_hold_totals(data: bytes) -> bool:
 def totals_among(rows: Sequence[Line], shape: Shape, is_end: bool) -> list[Line]:
     """`is_end` says that these are the table's last rows."""
     labels = [row.label for row in rows]
-    categories = categories_among(labels)
-    worded = {label for label in set(labels) - categories if re.search(rf"(?i)\b(?:{TOTALS})\b", label)}
-    totals, since = {}, 0
-    for at, label in enumerate(labels):
-        if label in worded and (says(TOTALS, label) or _adds_up(rows[since:at], rows[at], shape, least=2)):
-            totals[at], since = rows[at], at + 1
+    totals = _subtotals(rows, labels, shape)
     if is_end and rows:
         parts = [row for at, row in enumerate(rows[:-1]) if at not in totals]
         is_labelled = labels[-1] and labels.count(labels[-1]) == 1
-        is_noted = says(TOTALS, rows[-1].cells[-1]) and not any(row.cells[-1:] == rows[-1].cells[-1:] for row in parts)
-        if is_noted or (is_labelled and _adds_up(parts, rows[-1], shape, least=4)):
-            totals[len(rows) - 1] = rows[-1]
-        totals |= {at: rows[at] for at in _statistics(rows, labels)}
-    return [totals[at] for at in sorted(totals)]
+        if _is_noted_as_total(rows[-1], parts) or (is_labelled and _adds_up(parts, rows[-1], shape, least=4)):
+            totals.add(len(rows) - 1)
+        totals.update(_statistics(rows, labels))
+    return [rows[at] for at in sorted(totals)]
+
+
+def _subtotals(rows: Sequence[Line], labels: Sequence[str], shape: Shape) -> set[int]:
+    """Those labelled Total, and those like "North total" that hold the sums since the one before."""
+    rare = set(labels) - categories_among(labels)
+    worded = {label for label in rare if re.search(rf"(?i)\b(?:{TOTALS})\b", label)}
+    totals, since = set(), 0
+    for at, label in enumerate(labels):
+        if label in worded and (says(TOTALS, label) or _adds_up(rows[since:at], rows[at], shape, least=2)):
+            totals.add(at)
+            since = at + 1
+    return totals
+
+
+def _is_noted_as_total(last: Line, others: Sequence[Line]) -> bool:
+    note = last.cells[-1]
+    return says(TOTALS, note) and all(row.cells[-1] != note for row in others)
 
 
 def categories_among(labels: Sequence[str]) -> set[str]:
@@ -57,13 +67,11 @@ def says(words: str, label: str) -> bool:
 
 def _statistics(rows: Sequence[Line], labels: Sequence[str]) -> range:
     """The last rows, if their labels are those of statistics. Names such as Max or N need company, or a gap."""
-    end = len(rows)
-    while end and not rows[end - 1].shape.kinds:
-        end -= 1
+    end = len(list(dropwhile(lambda row: not row.shape.kinds, reversed(rows))))
     known = f"{TOTALS}|{MEANS}|{SHORT_STATISTICS}"
     last = list(takewhile(lambda label: says(known, label) and labels.count(label) == 1, reversed(labels[:end])))
     start = end - len(last)
-    is_apart = 0 < start < end - 1 and rows[start].number > rows[start - 1].number + 1
+    is_apart = 0 < start < end - 1 and not rows[start].follows(rows[start - 1])
     is_clear = any(says(f"{TOTALS}|{MEANS}", label) for label in last)
     is_among_values = any(rows[at].kinds[0] == "text" != rows[0].kinds[0] for at in range(start, end))
     return range(start, len(rows)) if start and (is_apart or is_clear or is_among_values) else range(0)
@@ -73,9 +81,13 @@ def _adds_up(parts: Sequence[Line], total: Line, shape: Shape, least: int) -> bo
     columns = [at for at, kind in shape.kinds if kind == "number" and total.kinds[at : at + 1] == ("number",)]
     if len(parts) < least or len(columns) < 2:
         return False
-    for comma in (".", ""):  # it starts decimals, or groups thousands
-        with suppress(ValueError, IndexError):
-            sums = ([float(row.cells[at].replace(",", comma)) for row in (total, *parts)] for at in columns)
-            if all(whole and math.isclose(whole, math.fsum(values), rel_tol=1e-12) for whole, *values in sums):
-                return True
-    return False
+    return any(all(_is_sum(total, parts, at, comma) for at in columns) for comma in (".", ""))
+
+
+def _is_sum(total: Line, parts: Sequence[Line], column: int, comma: str) -> bool:
+    """With a comma taken as a decimal point, or as nothing."""
+    try:
+        whole, *values = (float(row.cells[column].replace(",", comma)) for row in (total, *parts))
+    except (ValueError, IndexError):
+        return False
+    return whole != 0 and math.isclose(whole, math.fsum(values), rel_tol=1e-12)

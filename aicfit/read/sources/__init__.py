@@ -105,24 +105,34 @@ def split_file(file: File, options: Options) -> list[File]:
 
 
 def _files_named(name: str) -> list[File]:
-    """A folder stands for the Parquet files in it. Writers mark their own notes and drafts with _ or a dot."""
+    """A folder stands for the Parquet files in it."""
     path = os.path.expanduser(name)
     if name == STDIN or not os.path.isdir(path):
         return [File(path, "standard input" if name == STDIN else name)]
     from pathlib import Path
+
+    found = sorted(each.relative_to(path) for each in Path(path).rglob("*") if each.suffix.lower() in PARQUET)
+    files = [
+        File(os.path.join(path, inner), os.path.join(name, inner), partition=_partition(inner.parts[:-1]))
+        for inner in found
+        if _is_part(inner.parts) and os.path.isfile(os.path.join(path, inner))
+    ]
+    if not files:
+        hint = f"Name the files, as in {os.path.join(name, '*.csv')}."
+        raise AicfitError("This folder holds no Parquet files.", hint, name)
+    return files
+
+
+def _is_part(path: Sequence[str]) -> bool:
+    """Writers mark their own notes and drafts with _ or a dot."""
+    return not any(name[0] in "_." for name in path)
+
+
+def _partition(folders: Sequence[str]) -> tuple[tuple[str, str], ...]:
     from urllib.parse import unquote
 
-    files = []
-    for inner in sorted(found.relative_to(path) for found in Path(path).rglob("*") if found.is_file()):
-        if inner.suffix.lower() in PARQUET and not any(part[0] in "_." for part in inner.parts):
-            pairs = (unquote(part.replace(NULL_PARTITION, "")).partition("=") for part in inner.parts[:-1])
-            partition = tuple((column, value) for column, equals, value in pairs if equals)
-            files.append(File(os.path.join(path, inner), os.path.join(name, inner), partition=partition))
-    if not files:
-        raise AicfitError(
-            "This folder holds no Parquet files.", f"Name the files, as in {os.path.join(name, '*.csv')}.", name
-        )
-    return files
+    pairs = (unquote(folder.replace(NULL_PARTITION, "")).partition("=") for folder in folders)
+    return tuple((column, value) for column, equals, value in pairs if equals)
 
 
 def _expanded(name: str) -> list[str]:

@@ -147,11 +147,22 @@ def _as_array(name: str, values: ArrayLike) -> ArrayLike:
         raise AicfitError(f"{quoted(name)} is ragged.", "Give one value for each row.") from None
     if array.dtype.kind in "mM" and np.datetime_data(array.dtype)[0] not in ("s", "ms", "us", "ns"):  # as Arrow has
         array = array.astype(f"{array.dtype.kind}8[s]")
+    return _as_column(name, array)
+
+
+def _as_column(name: str, array: ArrayLike) -> ArrayLike:
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != 1:
         raise AicfitError(f"{quoted(name)} has shape {array.shape}.", "Give one value for each row.")
     return array
+
+
+def _with_times(objects: ArrayLike) -> ArrayLike:
+    """Among dates, Arrow would drop the times of datetimes."""
+    if not {date, datetime} <= set(map(type, objects)):
+        return objects
+    return [datetime.combine(value, time()) if type(value) is date else value for value in objects]
 
 
 def _as_arrow(array: ArrayLike, rows: slice) -> "pa.Array":
@@ -161,9 +172,7 @@ def _as_arrow(array: ArrayLike, rows: slice) -> "pa.Array":
     try:
         if hasattr(values, "null_count"):
             return pa.chunked_array([values] if isinstance(values, pa.Array) else values).combine_chunks()
-        if values.dtype == object and {date, datetime} <= set(map(type, values)):  # Arrow would drop the times
-            values = [datetime.combine(value, time()) if type(value) is date else value for value in values]
-        converted = pa.array(values, from_pandas=True)
+        converted = pa.array(_with_times(values) if values.dtype == object else values, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):  # objects of mixed types, or a type that Arrow lacks
         return pa.array([None if _is_missing(value) else str(value) for value in values], pa.string())
     return converted.combine_chunks() if isinstance(converted, pa.ChunkedArray) else converted

@@ -48,12 +48,9 @@ class ParquetTable(BatchTable):
             self.row_groups: int = self._file.num_row_groups
             self._groups = None if row_group is None else [row_group]
             self.rows_before = sum(self._file.metadata.row_group(at).num_rows for at in range(row_group or 0))
-            indexes = (self._schema.pandas_metadata or {}).get("index_columns", [])
-            ranges = [it for it in indexes if isinstance(it, dict) and it["name"] not in (None, *self._schema.names)]
-            self._counters = {str(it["name"]): _Counter(it["start"], it["step"]) for it in ranges}
+            self._counters, stored_indexes = _pandas_indexes(self._schema)
             self._partition = dict(partition)
-            named = [it for it in indexes if isinstance(it, str) and not it.startswith("__index_level_")]
-            names = list(dict.fromkeys([*self._counters, *named, *self._schema.names, *self._partition]))
+            names = list(dict.fromkeys([*self._counters, *stored_indexes, *self._schema.names, *self._partition]))
             types = self._completed(self._empty(), names, 0).schema.types
             self.columns = [
                 arrow_column(at, name, types[at], partial(self._head, name), self.vocabulary)
@@ -99,6 +96,17 @@ class ParquetTable(BatchTable):
         except (pa.ArrowException, OSError, ValueError, LookupError) as error:  # a damaged footer can give any of these
             message = f"The file cannot be read as Parquet ({str(error).strip()})."
             raise AicfitError(message, "Check that it is whole.", self.name) from None
+
+
+def _pandas_indexes(schema: pa.Schema) -> tuple[dict[str, _Counter], list[str]]:
+    """The named ones: those that are only described, and those that are stored as columns."""
+    counters, stored = {}, []
+    for index in (schema.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, dict) and index["name"] not in (None, *schema.names):
+            counters[str(index["name"])] = _Counter(index["start"], index["step"])
+        elif isinstance(index, str) and not index.startswith("__index_level_"):
+            stored.append(index)
+    return counters, stored
 
 
 def _periods_as_dates(array: pa.Array, field: pa.Field) -> pa.Array:

@@ -41,37 +41,44 @@ class Mender:
         width, cells = self.shape.width, row.cells
         if len(cells) == width:
             return cells
-        note = next((cell.strip() for cell in cells[self.needed :] if cell.strip()), "")
-        has_room = self.needed < width or (self.page.dialect.aligned and note[:1].isalpha())
-        is_note = note.startswith("#") or (has_room and self.page.vocabulary.kind_of(note) != "number")
-        if len(cells) < self.needed or (note and not is_note):
+        if len(cells) < self.needed or not self._are_notes(cells[self.needed :]):
             raise wrong_width(len(cells), width, f"{self.name}, line {row.line}")
         if len(cells) > width > self.needed:
             cells = [*cells[: width - 1], self.page.dialect.separator.join(cells[width - 1 :])]
         return (cells + [""] * width)[:width]
 
+    def _are_notes(self, cells: list[str]) -> bool:
+        note = next((cell.strip() for cell in cells if cell.strip()), "")
+        if not note or note.startswith("#"):
+            return True
+        has_room = self.needed < self.shape.width or (self.page.dialect.aligned and note[0].isalpha())
+        return has_room and self.page.vocabulary.kind_of(note) != "number"
+
     def _placed(self, row: Row, text: bytes) -> Row:
         """In aligned text a gap leaves no empty cell, so each cell goes to the column that it stands in."""
-        has_values = all(
-            self.page.vocabulary.kind_of(row.cells[at]) != "text" for at, _ in self.shape.kinds if at < len(row.cells)
-        )
+        values = [row.cells[at] for at, _ in self.shape.kinds if at < len(row.cells)]
+        has_values = "text" not in map(self.page.vocabulary.kind_of, values)
         if has_values and len(row.cells) >= self.shape.width:
             return row
-        spans = self._spans(text)
-        columns = [self._column_at(span) for span in spans]
-        among_values = [at for at in columns if at is None or at < self.needed]
-        if len(spans) == len(row.cells) and None not in columns and len(set(among_values)) == len(among_values):
-            placed = [
-                [cell for cell, at in zip(row.cells, columns, strict=True) if at == own]
-                for own in range(self.shape.width)
-            ]
-            return Row(row.line, [" ".join(cells) for cells in placed])
+        if cells := self._by_position(row.cells, self._spans(text)):
+            return Row(row.line, cells)
         if not has_values and self.needed < self.shape.width:
+            message = "A cell is missing from this row, or is not a number."
             hint = "Write NA in each gap, or save the file with commas or tabs."
-            raise AicfitError(
-                "A cell is missing from this row, or is not a number.", hint, f"{self.name}, line {row.line}"
-            )
+            raise AicfitError(message, hint, f"{self.name}, line {row.line}")
         return row
+
+    def _by_position(self, cells: list[str], spans: list[Span]) -> list[str] | None:
+        """None where a cell stands in no column, or shares a column of values with another."""
+        if len(spans) != len(cells):
+            return None
+        placed = [""] * self.shape.width
+        for cell, span in zip(cells, spans, strict=True):
+            at = self._column_at(span)
+            if at is None or (placed[at] and at < self.needed):
+                return None
+            placed[at] = f"{placed[at]} {cell}".strip()
+        return placed
 
     def _spans(self, text: bytes) -> list[Span]:
         cell = r"\S+" if self.page.dialect.delimiter == SPACES else r"\S+(?: \S+)*"
@@ -80,16 +87,16 @@ class Mender:
     @cached_property
     def _columns(self) -> list[Span]:
         """Where each column's cells usually stand; nowhere, unless nearly all whole rows agree."""
-        rows = [self._spans(self.page.texts[row.number - 1]) for row in self.table.rows[:200]]
-        whole = [spans for spans in rows if len(spans) == self.table.shape.width]
-        usual = [
-            (median_low(it[0] for it in spans), median_low(it[1] for it in spans)) for spans in zip(*whole, strict=True)
-        ]
-        is_padded = any(b"  " in self.page.texts[row.number - 1].strip() for row in self.table.rows[:200])
+        texts = [self.page.text(row.number) for row in self.table.rows[:200]]
+        whole = [spans for spans in map(self._spans, texts) if len(spans) == self.table.shape.width]
+        usual = [_middle(spans) for spans in zip(*whole, strict=True)]
+        is_padded = any(b"  " in text.strip() for text in texts)
         agreeing = sum(all(map(_overlap, spans, usual)) for spans in whole)
-        named = self._spans(self.page.texts[self.table.header.number - 1]) if self.table.header else []
-        further = named[len(usual) :] if len(named) == self.shape.width else []
-        return usual + further if is_padded and agreeing >= 0.75 * len(whole) else []
+        return usual + self._named_spans()[len(usual) :] if is_padded and agreeing >= 0.75 * len(whole) else []
+
+    def _named_spans(self) -> list[Span]:
+        spans = self._spans(self.page.text(self.table.header.number)) if self.table.header else []
+        return spans if len(spans) == self.shape.width else []
 
     def _column_at(self, span: Span) -> int | None:
         """What stands to the right of a last column of notes is part of them."""
@@ -103,6 +110,11 @@ def wrong_width(cells: int, width: int, place: str) -> AicfitError:
     bounds = f"If the table starts below it or ends above it, give {option('skip_rows')} or {option('last_line')}."
     message = f"This row has {counted(cells, 'cell')}, but the table has {counted(width, 'column')}."
     return AicfitError(message, f"Correct the row, or start it with # to leave it out. {bounds}", place)
+
+
+def _middle(spans: tuple[Span, ...]) -> Span:
+    starts, ends = zip(*spans, strict=True)
+    return median_low(starts), median_low(ends)
 
 
 def _overlap(one: Span, other: Span) -> bool:

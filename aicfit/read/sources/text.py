@@ -7,7 +7,7 @@ from functools import partial
 from aicfit.errors import AicfitError
 from aicfit.options import Options
 from aicfit.read.layout.infer import Layout, infer_layout
-from aicfit.read.layout.lines import Shape, classified
+from aicfit.read.layout.lines import Line, Shape, classified
 from aicfit.read.layout.totals import totals_among
 from aicfit.read.sources.blocks import Block, count_lines, cut_blocks, first_lines, up_to_line
 from aicfit.read.sources.ragged import Mender, wrong_width
@@ -79,23 +79,33 @@ class TextTable(Table):
             yield partial(_read, block, reader, trimmer)
 
     def _columns(self, is_borrowed: bool) -> list[Column]:
-        page, table, _ = self._layout
-        names, rows = table.header.cells if table.header else [], table.rows[:SAMPLED_ROWS]
-        if is_borrowed:
-            head = b"".join(self._body[:20_000].splitlines(keepends=True)[:20])
-            rows = classified(page.dialect.rows(head, self._line), self.vocabulary) or rows
-        if totals := totals_among(rows, table.shape, is_end=True):
-            rows = [row for row in rows if row not in totals]
-        if any(len(row.cells) == len(names) < table.shape.width and not row.cells[-1].strip() for row in rows):
-            # Rows may end with one separator too many, but not where that makes room for a number that others lack.
-            for row in (it for it in rows if len(it.cells) > len(names) and it.kinds[len(names) - 1] == "number"):
-                raise wrong_width(len(row.cells), len(names), f"{self.name}, line {row.number}")
+        table = self._layout.table
+        names, rows = table.header.cells if table.header else [], self._sampled_rows(is_borrowed)
+        self._refuse_shifted_rows(rows, len(names))
         width = max([table.shape.width, *(at + 1 for at, name in enumerate(names) if name.strip())])
         self.columns = []
         for at, name in enumerate((names + [""] * width)[:width]):
             cells = [row.cells[at] for row in rows if at < len(row.cells)]
             self.columns.append(Column(at, name, self.vocabulary.kind_of_column(cells), cells))
         return [self._looked_into(column) for column in self.columns]
+
+    def _sampled_rows(self, is_borrowed: bool) -> list[Line]:
+        page, table, _ = self._layout
+        rows = table.rows[:SAMPLED_ROWS]
+        if is_borrowed:
+            head = b"".join(self._body[:20_000].splitlines(keepends=True)[:20])
+            rows = classified(page.dialect.rows(head, self._line), self.vocabulary) or rows
+        totals = totals_among(rows, table.shape, is_end=True)
+        return [row for row in rows if row not in totals] if totals else rows
+
+    def _refuse_shifted_rows(self, rows: list[Line], named: int) -> None:
+        """Rows may end with one separator too many, but not where that makes room for a number that others lack."""
+        if named >= self._layout.table.shape.width:
+            return
+        if any(len(row.cells) == named and not row.cells[-1].strip() for row in rows):
+            for row in rows:
+                if len(row.cells) > named and row.kinds[named - 1] == "number":
+                    raise wrong_width(len(row.cells), named, f"{self.name}, line {row.number}")
 
     def _looked_into(self, column: Column) -> Column:
         """A named column that starts out empty may have values further down."""

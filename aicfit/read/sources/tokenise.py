@@ -38,7 +38,7 @@ class BlockReader:
         self.notations = notations
         self.key = key
         self.texts = texts
-        self.decimal = next((notation.decimal for notation in notations if not notation.date_format), ".")
+        self.decimal = next((notation.decimal.mark for notation in notations if not notation.date_format), ".")
         types = {
             field.column.position: self._type(field, notation)
             for field, notation in zip(fields, notations, strict=True)
@@ -46,9 +46,7 @@ class BlockReader:
         if key:
             types[key.position] = TEXT if key.position in types else KEY
         self.as_text = dict.fromkeys(range(self.width) if texts else types, TEXT)
-        # In aligned text, a gap shifts a note into the last column of numbers. Reading that column shows it.
-        numbers = [at for at, kind in mender.shape.kinds if kind == "number"] if self.page.dialect.aligned else []
-        self.as_values = self.as_text if texts else dict.fromkeys(numbers[-1:], pa.float64()) | types
+        self.as_values = self.as_text if texts else self._witness() | types
         self.has_filler = False  # once one block has had empty rows, the next ones are tidied first
 
     def read(self, block: Block) -> Piece:
@@ -71,7 +69,7 @@ class BlockReader:
         tidied = self.has_filler or b"#" in data or not data[-99:].strip(FILLER)
         data, comments = dialect.without_filler(data) if tidied else (data, 0)
         arrays = self._try(data, self.as_values)
-        doubtful = not tidied and (arrays is None or self._may_have_empty_rows(arrays))
+        doubtful = not tidied and self._may_have_empty_rows(arrays)
         if doubtful and (tidy := dialect.without_filler(data)[0]) is not data:
             self.has_filler = True
             data = tidy
@@ -80,13 +78,18 @@ class BlockReader:
             return data, comments, None
         return data, comments, arrays or self._try(data, self.as_text)
 
+    def _witness(self) -> Types:
+        """In aligned text, a gap shifts a note into the last column of numbers. Reading that column shows it."""
+        numbers = [at for at, kind in self.mender.shape.kinds if kind == "number"]
+        return dict.fromkeys(numbers[-1:], pa.float64()) if self.page.dialect.aligned else {}
+
     def _type(self, field: Field, notation: Notation) -> pa.DataType:
         if field.kind == "date":
             return pa.timestamp("us", "UTC" if notation.zoned else None) if notation.date_format == ISO else TEXT
         head = "".join(field.column.cells)
         plain = (
             field.column.kind in ("number", "empty")
-            and notation.decimal == self.decimal
+            and notation.decimal.mark == self.decimal
             and head.isascii()
             and OTHER_MARK[self.decimal] not in head
         )
@@ -98,7 +101,9 @@ class BlockReader:
         except pa.ArrowInvalid:
             return None
 
-    def _may_have_empty_rows(self, arrays: Arrays) -> bool:
+    def _may_have_empty_rows(self, arrays: Arrays | None) -> bool:
+        if arrays is None:
+            return True
         used = (arrays[field.column.position] for field in self.fields)
         return all(array.null_count or array.type == TEXT for array in used)
 

@@ -44,23 +44,27 @@ class Trimmer:
         """Looks at each row from this byte on."""
         first_line = block.line + count_lines(block.data[:start])
         lines = self._lines(block.data[start:], first_line)
-        repeats = {line.number for line in lines if any(is_repeat(line, above) for above in self.heading)}
         end = self._end_of_table(lines, first_line) if block.last else block.line + block.lines
-        rows = [line for line in lines if line.number <= end and line.number not in repeats]
-        totals = [row.number for row in totals_among(rows, self.table.shape, is_end=block.last)]
-        totals = totals if self.has_subtotals else [number for number in totals if number > rows[-1].number - 10]
+        inside = [line for line in lines if line.number <= end]
+        repeats = set(self._repeats(inside))
+        totals = self._totals([line for line in inside if line.number not in repeats], block.last)
         skipped = {
-            "as a repeated header": sorted(number for number in repeats if number <= end),
+            "as a repeated header": sorted(repeats),
             "as totals or statistics": totals,
-            "below the data": [line.number for line in lines if line.number > end],
+            "below the data": [line.number for line in lines[len(inside) :]],
         }
-        if not any(skipped.values()):
-            return block, []
-        blanked = {*repeats, *totals}
-        texts = enumerate(io.BytesIO(block.data[start:]), first_line)
-        kept = b"".join(b"\n" if number in blanked or number > end else text for number, text in texts)
         notices = [skipped_notice(self.name, numbers, why) for why, numbers in skipped.items() if numbers]
+        if not notices:
+            return block, []
+        kept = _blanked(block.data[start:], first_line, {*repeats, *totals}, end)
         return block._replace(data=block.data[:start] + kept), notices
+
+    def _repeats(self, lines: list[Line]) -> list[int]:
+        return [line.number for line in lines if any(is_repeat(line, above) for above in self.heading)]
+
+    def _totals(self, rows: list[Line], is_end: bool) -> list[int]:
+        totals = [row.number for row in totals_among(rows, self.table.shape, is_end)]
+        return totals if self.has_subtotals else [number for number in totals if number > rows[-1].number - 10]
 
     def _end_of_table(self, lines: list[Line], first_line: int) -> int:
         """Its last line. The table's own opening goes in front, so that the same procedure finds it again."""
@@ -79,9 +83,17 @@ class Trimmer:
         return classified(self.page.dialect.rows(data, first_line), self.page.vocabulary)
 
 
+def _blanked(data: bytes, first_line: int, numbers: set[int], end: int) -> bytes:
+    """These lines, and those after the end, are left empty, so that the others keep their numbers."""
+    texts = enumerate(io.BytesIO(data), first_line)
+    return b"".join(b"\n" if number in numbers or number > end else text for number, text in texts)
+
+
 def skipped_notice(name: str, numbers: list[int], why: str) -> Notice:
-    if len(numbers) > 3:
-        lines = f"{len(numbers):,} lines (from {numbers[0]} to {numbers[-1]})"
+    if len(numbers) > 3 and numbers[-1] - numbers[0] < len(numbers):
+        lines = f"lines {numbers[0]} to {numbers[-1]}"
+    elif len(numbers) > 3:
+        lines = f"{len(numbers):,} of the lines from {numbers[0]} to {numbers[-1]}"
     else:
         lines = f"line{'s' * (len(numbers) > 1)} {listed(numbers)}"
     return Notice("skipped_lines", f"{name}: skipped {lines} {why}.")

@@ -53,10 +53,14 @@ def arrow_column(
         )
     if pa.types.is_duration(kind) or pa.types.is_time(kind):
         return Column(position, name, "duration", has_time=pa.types.is_time(kind))
-    may_be_dates = (
-        pa.types.is_integer(kind) and kind.bit_width >= 32 and any(map(dates.is_compact, to_texts(head()[:1])))
-    )
-    if is_numeric(kind) and not may_be_dates:
-        return Column(position, name, "text" if pa.types.is_boolean(kind) else "number")
-    cells = list(dict.fromkeys(to_texts(head())))
-    return Column(position, name, vocabulary.kind_of_column(cells if may_be_dates else cells[:SAMPLED_CELLS]), cells)
+    if not is_numeric(kind):
+        cells = list(dict.fromkeys(to_texts(head())))
+        return Column(position, name, vocabulary.kind_of_column(cells[:SAMPLED_CELLS]), cells)
+    if _may_be_compact_dates(kind, head):
+        cells = list(dict.fromkeys(to_texts(head())))
+        return Column(position, name, vocabulary.kind_of_column(cells), cells)
+    return Column(position, name, "text" if pa.types.is_boolean(kind) else "number")
+
+
+def _may_be_compact_dates(kind: pa.DataType, head: Callable[[], pa.Array]) -> bool:
+    return pa.types.is_integer(kind) and kind.bit_width >= 32 and any(map(dates.is_compact, to_texts(head()[:1])))

@@ -36,14 +36,19 @@ def to_floats(array: pa.Array, field: Field, notation: Notation, table: Table, l
     if pa.types.is_date(array.type):
         array = array.cast(pa.timestamp("us"), safe=False)
     if pa.types.is_temporal(array.type) and not pa.types.is_interval(array.type):
-        ticks = _numpy(array, np.int64 if array.type.bit_width == 64 else np.int32)
-        microseconds = ticks / 1e3 if array.type.unit == "ns" else ticks * float(_MICROSECONDS[array.type.unit])
-        values = microseconds if pa.types.is_timestamp(array.type) else microseconds / 1e6
+        values = _times(array)
     elif is_numeric(array.type) and field.kind == "number":
         values = _numpy(array if array.type == pa.float64() else array.cast(pa.float64(), safe=False), np.float64)
     else:
         return _from_text(array, field, notation, table, lines)
     return np.where(_flags(array, 0), values, np.nan) if array.null_count else values
+
+
+def _times(array: pa.Array) -> Floats:
+    """Microseconds for timestamps, and seconds for durations and times of day."""
+    ticks = _numpy(array, np.int64 if array.type.bit_width == 64 else np.int32)
+    microseconds = ticks / 1e3 if array.type.unit == "ns" else ticks * float(_MICROSECONDS[array.type.unit])
+    return microseconds if pa.types.is_timestamp(array.type) else microseconds / 1e6
 
 
 def to_keys(array: pa.Array) -> Keys:
@@ -137,16 +142,16 @@ def _matches(text: pa.Array, pattern: str) -> Flags:
 def _numbers(text: pa.Array, notation: Notation) -> Floats:
     import pyarrow.compute as pc
 
-    text, other = _bare(text, notation.unit), OTHER_MARK[notation.decimal]
-    valid = pc.match_substring_regex(text, f"^{number_pattern(notation.decimal)}$")
+    text, other = _bare(text, notation.unit), OTHER_MARK[notation.decimal.mark]
+    valid = pc.match_substring_regex(text, f"^{number_pattern(notation.decimal.mark)}$")
     plain, present = text.filter(valid), bytes(text.buffers()[2] or b"")
     changes = {**dict.fromkeys(other + GROUP_SPACES, ""), **dict.fromkeys(MINUS_SIGNS, "-"), "d": "e", "D": "e"}
-    for old, new in [*changes.items(), *([(",", ".")] if notation.decimal == "," else [])]:
+    for old, new in [*changes.items(), *([(",", ".")] if notation.decimal.mark == "," else [])]:
         if old.encode() in present:
             plain = pc.replace_substring(plain, old, new)
     values = np.full(len(text), np.nan)
     values[_flags(valid)] = _numpy(plain.cast(pa.float64()), np.float64)
-    if not notation.lone_groups and other.encode() in present:
+    if not notation.decimal.lone_groups and other.encode() in present:
         values[_matches(text, rf"\D?\d+[{other}]\d+")] = np.nan
     return values
 
@@ -201,24 +206,29 @@ def _complaint(cell: str, field: Field, notation: Notation) -> tuple[str, str]:
         )
     if field.column.kind == "duration":
         return f"{quoted(cell)} is not a time.", "Write it like 26:14:16."
+    return _complaint_of_number(cell, field, notation)
+
+
+def _complaint_of_number(cell: str, field: Field, notation: Notation) -> tuple[str, str]:
     number, unit = split_unit(cell)
-    if unit != notation.unit and NUMBER[notation.decimal].fullmatch(number):
+    if unit != notation.unit and NUMBER[notation.decimal.mark].fullmatch(number):
         own = f"the unit {quoted(notation.unit)}" if notation.unit else "no unit"
         return f"{quoted(cell)} differs from this column's other values, which have {own}.", "Give them all one unit."
-    if NUMBER[OTHER_MARK[notation.decimal]].fullmatch(number):
+    if NUMBER[OTHER_MARK[notation.decimal.mark]].fullmatch(number):
         return (
-            f"{quoted(cell)} goes against the decimal mark of this column, which is '{notation.decimal}'.",
+            f"{quoted(cell)} goes against the decimal mark of this column, which is '{notation.decimal.mark}'.",
             f"Correct the cell, or name the mark with {option('decimal')}.",
         )
     if re.search(r"\d", cell) and not cell.startswith("#"):
         return (
             f"{quoted(cell)} is not a number.",
-            f"Write it like -1234{notation.decimal}5, with nothing else in the cell.",
+            f"Write it like -1234{notation.decimal.mark}5, with nothing else in the cell.",
         )
     if field.column.kind == "text":
         return f"This column holds text, such as {quoted(cell)}.", "Choose a column of numbers, or code it as numbers."
-    below = f". If the table ends above it, give {option('last_line')}" if cell[:1].isalpha() else ""
+    bounds = f"{option('skip_rows')} or {option('last_line')}"
+    outside = f". If the line is no part of the table, give {bounds}" if cell[:1].isalpha() else ""
     return (
         f"{quoted(cell)} is not a number.",
-        f"Correct it, or give {option('na', cell[:60])} if it means missing{below}.",
+        f"Correct it, or give {option('na', cell[:60])} if it means missing{outside}.",
     )

@@ -37,18 +37,20 @@ PARTS = (
 
 def formats_like(day: str) -> list[str]:
     """Every order of day, month and year that is in use with this date's pattern."""
-    parts = re.findall(r"\d+|[A-Za-z]+", day)
+    template = re.sub(r"\d+|[A-Za-z]+", "%{}", day)
+    return [template.format(*order) for order in _orders(re.findall(r"\d+|[A-Za-z]+", day))]
+
+
+def _orders(parts: list[str]) -> list[str]:
+    """In strptime's letters."""
     year = "Y" if any(len(part) == 4 and part.isdigit() for part in parts) else "y"
     if parts[0].isalpha():
-        orders = ["bd" + year] if len(parts) == 3 else ["bY"] if year == "Y" else ["by", "bd"]
-    elif parts[1].isalpha():
-        orders = ["db" + year]
-    elif len(parts[0]) == 4:
-        orders = ["Ymd"[: len(parts)]]
-    else:
-        orders = ["dm" + year, "md" + year, *(["ymd"] if year == "y" else [])]
-    template = re.sub(r"\d+|[A-Za-z]+", "%{}", day)
-    return [template.format(*order) for order in orders]
+        return ["bd" + year] if len(parts) == 3 else ["bY"] if year == "Y" else ["by", "bd"]
+    if parts[1].isalpha():
+        return ["db" + year]
+    if len(parts[0]) == 4:
+        return ["Ymd"[: len(parts)]]
+    return ["dmy", "mdy", "ymd"] if year == "y" else ["dmY", "mdY"]
 
 
 def is_compact(cell: str) -> bool:
