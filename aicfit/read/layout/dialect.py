@@ -63,8 +63,10 @@ class Dialect(NamedTuple):
         empty_row = rb'(?:[%s \t]++|"")++(?=\r?\n|\Z)' % self._separators
         filler = rb"\n(?:(%s)|%s(?:\r?\n(?:%s|(?=\r?\n)))*+)" % (self._comment, empty_row, empty_row)
         text, comments = b"\n" + data, 0
-        if not re.search(filler, text):
+        if not re.search(rb"\n(?:%s|%s)" % (self._comment, empty_row), text):
             return data, 0
+        if not data.lstrip(self.separator.encode() + b" \t\r\n"):  # a spreadsheet may save millions of empty rows
+            return b"\n" * data.count(b"\n"), 0
 
         def blanked(found: re.Match[bytes]) -> bytes:
             nonlocal comments

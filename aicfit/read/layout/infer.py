@@ -35,13 +35,15 @@ class Reading(NamedTuple):
     @property
     def has_clean_header(self) -> bool:
         """A title that splits into as many words as there are columns tends to have a number, or a mark, among them."""
-        header = self.likely[0].header
-        return bool(header and not any(re.match(r"[-+]?\d|\S*[,:]$", cell) for cell in header.cells))
+        shape, header, _ = self.likely[0]
+        if not header or (self.page.dialect.aligned and len(header.cells) < shape.width):
+            return False
+        return not any(re.match(r"[-+]?\d|\S*[,:]$", cell) for cell in header.cells)
 
     @property
     def explained(self) -> int:
-        """The rows of the right width, in which no cell looks like several that this separator has left joined."""
-        rows = [row for table in self.likely for row in table.rows if len(row.cells) == table.shape.width]
+        """The regular rows, in which no cell looks like several that this separator has left joined."""
+        rows = [row for table in self.likely for row in table.rows if table.shape.is_regular(row)]
         some = rows[:: 1 + len(rows) // 20]
         joined = sum(_is_joined(row, self.page.vocabulary) for row in some)
         return round(len(rows) * (1 - joined / len(some)))

@@ -32,6 +32,12 @@ class Shape(NamedTuple):
         contents = self.contents(line)
         return contents.values >= min(2, len(self.kinds)) and (not contents.words or sum(contents) == len(self.kinds))
 
+    def is_regular(self, line: "Line") -> bool:
+        """Whether it lacks nothing but notes at its end, and has no value where they should be."""
+        notes = self.kinds[-1][0] + 1
+        is_shifted = any(kind in VALUE_KINDS for kind in line.kinds[notes:])
+        return notes <= len(line.cells) <= self.width and not is_shifted
+
     def may_own(self, line: "Line", is_adjacent: bool) -> bool:
         """Whether a line at the table's edge is a row, sound or faulty. A faulty one is read, to become an error."""
         values, garbled, words = self.contents(line)

@@ -36,7 +36,7 @@ class Trimmer:
             return block, []
         data = block.data.rstrip(b",;\t\r\n ")
         last = self._lines(block.data[data.rfind(b"\n") + 1 : len(data) + 1_000], 1)[:1]
-        if last and last[0].shape == self.table.shape and "text" not in last[0].kinds:
+        if last and self._is_ordinary(last[0], block):
             return block, []
         return self.closely(block, start=self.page.dialect.end_of_rows(data[: max(len(data) - TAIL_BYTES, 0)]))
 
@@ -58,6 +58,11 @@ class Trimmer:
             return block, []
         kept = _blanked(block.data[start:], first_line, {*repeats, *totals}, end)
         return block._replace(data=block.data[:start] + kept), notices
+
+    def _is_ordinary(self, row: Line, block: Block) -> bool:
+        """A row of totals has a label, which the rows above it lack."""
+        label = (row.label + self.page.dialect.separator).encode()
+        return row.shape == self.table.shape and (not row.label or block.data.find(label) < block.data.rfind(label))
 
     def _repeats(self, lines: list[Line]) -> list[int]:
         return [line.number for line in lines if any(is_repeat(line, above) for above in self.heading)]
