@@ -29,6 +29,10 @@ class Notice(NamedTuple):
     message: str
 
 
+class NoRows(AicfitError):
+    """A file is empty, which among several is no error."""
+
+
 def require(holds: object, message: str, hint: str = "") -> None:
     if not holds:
         raise AicfitError(message, hint)

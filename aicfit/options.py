@@ -42,6 +42,7 @@ class Options(NamedTuple):
     not_na: tuple[str, ...] = ()
     missing: Missing = "drop"
     x_range: tuple[object, object] | None = None
+    by_file: bool = False
     omit_line: tuple[str, ...] = ()
     # Fitting
     noise: NoiseChoice = "auto"
@@ -60,6 +61,7 @@ class Options(NamedTuple):
     at_least: int | None = None
     alpha: float = 0.005
     tolerance: float | None = None
+    allow_missing_groups: bool = False
     min_rows: int | None = None
     max_dropped: int | None = None
     max_rmse: float | None = None

@@ -46,7 +46,7 @@ def test_python_gives_what_the_page_shows(shell, page):
 
 def test_the_recipes_pass(shell, monkeypatch):
     Path("Makefile").write_text(*blocks("check.md", "make"))
-    assert "Passed: 3 checks" in shell("make check-data").stdout
+    assert "Passed: 4 checks" in shell("make check-data").stdout
     exec(blocks("check.md", "python")[0] + "test_sensors_are_at_most_quadratic()", {})
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
     assert shell(blocks("check.md", "yaml")[0].partition("run: ")[2]).returncode == 0

@@ -43,25 +43,24 @@ class VariablesKeywords(FittingKeywords, total=False):
     top: int
 
 
-class PolynomialKeywords(FittingKeywords, total=False):
+class SelectKeywords(FittingKeywords, total=False):
     min_degree: int
     max_degree: int | None
     x_range: tuple[object, object] | None
     omit_line: Sequence[int | str] | int | str | None
+    by_file: bool
     noise: NoiseChoice
     textbook: bool
-
-
-class SelectKeywords(PolynomialKeywords, total=False):
     keep_sample: bool
 
 
-class CheckKeywords(PolynomialKeywords, total=False):
+class CheckKeywords(SelectKeywords, total=False):
     degree: int | None
     at_most: int | None
     at_least: int | None
     alpha: float
     tolerance: float | None
+    allow_missing_groups: bool
     min_rows: int | None
     max_dropped: int | None
     max_rmse: float | None

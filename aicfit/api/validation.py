@@ -132,6 +132,7 @@ def _shown(value: object) -> str:
 
 _RULES: dict[str, Rule] = {
     **dict.fromkeys(("header", "count_variance", "intercept", "keep_sample", "average", "textbook"), _flag),
+    **dict.fromkeys(("by_file", "allow_missing_groups"), _flag),
     **dict.fromkeys(("min_degree", "max_degree", "degree", "at_most", "at_least"), partial(whole, high=MAX_DEGREE)),
     **dict.fromkeys(("skip_rows", "min_rows", "max_dropped"), whole),
     **dict.fromkeys(("tolerance", "max_rmse"), real),

@@ -56,7 +56,7 @@ def modelling(kind: object, metavar: str | None, text: str, *flags: str) -> Para
     return option(kind, metavar, text, *flags, panel="Model")
 
 
-def column(kind: object, metavar: str, text: str, *flags: str) -> Parameter:
+def column(kind: object, metavar: str | None, text: str, *flags: str) -> Parameter:
     return option(kind, metavar, text, *flags, panel="Columns")
 
 
@@ -87,6 +87,7 @@ POLYNOMIAL = {
     "x": column(str, "COL", "The x column: a name, or a number from 1.", "-x"),
     "y": column(list[str], "COL", "The y column; repeat it for a result each.", "-y"),
     "by": column(str, "COL", "Treat each group in this column on its own."),
+    "by_file": column(bool, None, "Treat each file as a group.", "--by-file"),
     "x_range": column(tuple[str, str], "LOW HIGH", "Use only the rows with x in this range."),
     "max_degree": modelling(
         int, "K", f"The highest degree (n - 4, kept from 2 to {USUAL_MAX_DEGREE}).", "-k", "--max-degree"

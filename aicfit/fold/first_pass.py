@@ -12,7 +12,7 @@ from aicfit.fold.batching import drained, gathered
 from aicfit.fold.passes import Held, Passes, Streamed
 from aicfit.fold.reducer import Both, Reducer, State
 from aicfit.fold.run import fold, fold_rows, read_rows
-from aicfit.fold.sample import FEWEST_ROWS, Everything, Sample
+from aicfit.fold.sample import FEWEST_ROWS, RUN, SAMPLED_ROWS, Everything, Sample
 from aicfit.read.dataset import Dataset
 from aicfit.read.rows import Rows
 
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from aicfit.fold.spool import Spool
 
 HELD_ROWS = 1_000_000
-SAMPLED_ROWS = 50_000
-RUN = 16
 
 
 @contextmanager

@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from functools import reduce
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from aicfit.fold.batch import Batch
 from aicfit.fold.batching import batch_makers
-from aicfit.fold.reducer import Reducer, State
+from aicfit.fold.reducer import Both, Reducer, State
+from aicfit.fold.sample import RUN, SAMPLED_ROWS, Sample
 from aicfit.fold.threads import ordered_map
 from aicfit.numerics.arrays import Integers
 from aicfit.numerics.batches import slices
@@ -17,6 +18,8 @@ from aicfit.read.rows import Rows, join_rows
 from aicfit.read.values.dates import DAY
 
 Result = TypeVar("Result")
+Numbering: TypeAlias = Callable[[Rows], Integers]
+"""Gives each row a group, or -1 to leave it out."""
 
 THREAD_ROWS = 250_000  # a longer group is folded in parts, on several threads
 
@@ -54,6 +57,10 @@ class Passes(ABC):
     @abstractmethod
     def viewed(self, view: View, count: int) -> Self:
         """`count` is the number of groups in the view."""
+
+    @abstractmethod
+    def regrouped(self, numbers: Numbering, count: int, reducer: Reducer[State]) -> "tuple[State, Passes]":
+        """The same rows in `count` other groups, and a first pass over them."""
 
     def in_days(self, origin: float) -> Self:
         return self.viewed(View(origin=origin), self.count)
@@ -98,6 +105,10 @@ class Held(Passes):
             return type(self)(batches, count)
         return self.of(join_rows([batch.flat() for batch in batches]), count)  # what is left fits in fewer batches
 
+    def regrouped(self, numbers: Numbering, count: int, reducer: Reducer[State]) -> tuple[State, Passes]:
+        held = Held.of(_renumbered(join_rows([batch.flat() for batch in self.batches]), numbers), count)
+        return held.fold(reducer), held
+
     def adding(self, rows: Rows) -> Self:
         """With those of these rows that it lacks."""
         both = join_rows([*(batch.flat() for batch in self.batches), rows])
@@ -122,10 +133,29 @@ class Streamed(Passes):
     def viewed(self, view: View, count: int) -> Self:
         return type(self)(self._fold, self._sample.viewed(view, count), (*self._views, view))
 
+    def regrouped(self, numbers: Numbering, count: int, reducer: Reducer[State]) -> tuple[State, Passes]:
+        def fold(reducer: Reducer[Result]) -> Result:
+            return self.fold(_Regrouping(reducer, numbers))
 
-class _Viewing(Reducer[State]):
-    def __init__(self, reducer: Reducer[State], views: tuple[View, ...]) -> None:
+        sampler = Sample(SAMPLED_ROWS, RUN)
+        state, draws = fold(Both(reducer, sampler))
+        return state, Streamed(fold, Held.of(sampler.rows_of(draws), count))
+
+
+class _Wrapping(Reducer[State]):
+    def __init__(self, reducer: Reducer[State]) -> None:
         self.reducer = reducer
+
+    def merge(self, earlier: State, later: State) -> State:
+        return self.reducer.merge(earlier, later)
+
+    def renumber(self, state: State, codes: Integers) -> State:
+        return state  # after the first pass, every worker knows the groups' numbers
+
+
+class _Viewing(_Wrapping[State]):
+    def __init__(self, reducer: Reducer[State], views: tuple[View, ...]) -> None:
+        super().__init__(reducer)
         self.views = views
 
     def summarise(self, batch: Batch) -> State:
@@ -133,8 +163,17 @@ class _Viewing(Reducer[State]):
             batch = view.apply(batch)
         return self.reducer.summarise(batch)
 
-    def merge(self, earlier: State, later: State) -> State:
-        return self.reducer.merge(earlier, later)
 
-    def renumber(self, state: State, codes: Integers) -> State:
-        return state  # after the first pass, every worker knows the groups' numbers
+class _Regrouping(_Wrapping[State]):
+    def __init__(self, reducer: Reducer[State], numbers: Numbering) -> None:
+        super().__init__(reducer)
+        self.numbers = numbers
+
+    def summarise(self, batch: Batch) -> State:
+        makers = batch_makers(_renumbered(batch.flat(), self.numbers))
+        return reduce(self.merge, (self.reducer.summarise(make()) for make in makers))
+
+
+def _renumbered(rows: Rows, numbers: Numbering) -> Rows:
+    rows = rows._replace(group=numbers(rows))
+    return rows.take(rows.groups >= 0)

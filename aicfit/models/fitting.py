@@ -21,6 +21,7 @@ from aicfit.models.outliers import Outliers, find_outliers
 from aicfit.numerics.arrays import Floats
 from aicfit.numerics.polynomial import rescale_x
 from aicfit.read.dataset import Dataset
+from aicfit.read.roles import KEY_JOINER
 from aicfit.read.rows import Rows, join_rows
 from aicfit.read.values.dates import DAY
 from aicfit.wording import option, quoted
@@ -32,7 +33,7 @@ def fit_polynomials(dataset: Dataset, family: Polynomials, noise: Noise) -> tupl
     with surveyed(dataset, family, noise) as (subject, survey):
         choice = choose(family, survey, dataset.roles.dated)
         findings = _findings(dataset, subject, survey, choice)
-        sample = _plotted(survey.rows.sample) if dataset.options.keep_sample else None
+        sample = plotted(survey.rows.sample) if dataset.options.keep_sample else None
     return Model(subject, choice.comparison, findings, sample), choice.survey.notices
 
 
@@ -90,7 +91,7 @@ def _degrees_without(outliers: Outliers, family: Polynomials, survey: Survey, da
     return {group: degree for group, degree in zip(groups.tolist(), degrees, strict=True) if degree is not None}
 
 
-def _plotted(rows: Held) -> Rows:
+def plotted(rows: Held) -> Rows:
     sampler = Sample(PLOTTED_ROWS)
     return sampler.rows_of(rows.fold(sampler))
 
@@ -101,7 +102,7 @@ def _in_days(rows: Rows | None, origin: float | None) -> Rows | None:
 
 def _subject(dataset: Dataset, origin: float | None) -> Subject:
     roles, census = dataset.roles, dataset.census
-    by = roles.grouping
+    by = KEY_JOINER.join(filter(None, ["file" * dataset.options.by_file, roles.grouping])) or None
     hint = f"Check that {option('by')} names the right one."
     require(census.codes, f"Column {quoted(by or '')} has no group keys.", hint)
     return Subject(
@@ -113,6 +114,7 @@ def _subject(dataset: Dataset, origin: float | None) -> Subject:
         keys=census.keys,
         dropped=census.dropped,
         sources=dataset.paths,
+        by_file=dataset.options.by_file,
         has_several_files=len(dataset.sources) > 1,
     )
 

@@ -1,16 +1,16 @@
 """A comparison together with what it is about: the columns, the groups, and some of the rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 
 from aicfit.errors import Notice
 from aicfit.models.comparison import Comparison
 from aicfit.models.families.polynomials import Degrees
-from aicfit.models.findings import Findings
+from aicfit.models.findings import Findings, Point
 from aicfit.numerics.arrays import Integers
 from aicfit.read.rows import Rows
 from aicfit.read.values.dates import iso
@@ -33,6 +33,7 @@ class Subject:
     dropped: Integers  # for each group
     sources: tuple[str, ...]  # the files that were read, which must never be written over
     has_several_files: bool = False
+    by_file: bool = False  # whether each key starts with a file's name
     zoned: bool | None = None  # whether the dates had offsets from UTC, where that is known
 
     @property
@@ -59,6 +60,9 @@ class Model(Generic[Compared]):
     findings: Findings
     sample: Rows | None = None  # for plots
 
+    def with_outliers(self, outliers: Mapping[int, tuple[Point, ...]]) -> Self:
+        return replace(self, findings=self.findings._replace(outliers=outliers))
+
     def notices(self, group: int) -> list[Notice]:
         """A high degree that wins only by bending towards outliers is no reason to try a higher one."""
         notices = self.comparison.notices(group)
@@ -80,6 +84,6 @@ def one_group(model: Model[Degrees], group: int) -> Model[Degrees]:
     """A group as a model of its own."""
     if not model.subject.by:
         return model
-    subject = replace(model.subject, by=None, keys=("",), dropped=model.subject.dropped[[group]])
+    subject = replace(model.subject, by=None, by_file=False, keys=("",), dropped=model.subject.dropped[[group]])
     sample = model.sample and model.sample.take(model.sample.groups == group)._replace(group=None)
     return Model(subject, model.comparison.only([group]), model.findings.only(group), sample)

@@ -41,7 +41,7 @@ class FreeFit(NamedTuple):
 def choose_noise(rows: Held, summary: Summary, dated: bool) -> Noise:
     """`auto`. The summary is that of equal noise."""
     suspected = np.zeros((rows.count, len(ESTIMATED)), bool)
-    can_tell = _can_be_estimated(summary)
+    can_tell = can_be_estimated(summary)
     if (can_tell & (summary.n >= min(kind.least_rows for kind in ESTIMATED))).any():
         for groups, found in rows.map(partial(_screen, summary, dated)):
             suspected[groups] = found & can_tell[groups, None]
@@ -60,7 +60,7 @@ def choose_noise(rows: Held, summary: Summary, dated: bool) -> Noise:
 
 def estimate_noise(kind: type[Estimated], rows: Held, summary: Summary) -> Noise:
     """Of the kind that is asked for. It stays equal in a group that has too few rows, or no noise."""
-    groups = np.flatnonzero(_can_be_estimated(summary))
+    groups = np.flatnonzero(can_be_estimated(summary))
     trial = _try(kind, rows, groups, must_win=False)
     found = trial.found
     return mixed([(np.arange(rows.count), Equal()), (groups[found], kind(trial.values[found]))], rows.count)
@@ -77,18 +77,26 @@ def loses_the_curve(equal: Summary, shaped: Summary, chosen: Integers, batch: Ba
     return is_most & is_one_sided
 
 
-def _can_be_estimated(summary: Summary) -> Flags:
+def can_be_estimated(summary: Summary) -> Flags:
     is_exact = within_rounding(summary, summary.rss)[np.arange(len(summary.n)), flexible_degree(summary)]
     return (summary.n >= FEWEST_ROWS) & (summary.distinct > 1) & ~is_exact
 
 
+def screen(kind: type[Estimated], summary: Summary, dated: bool, batch: Batch) -> Flags:
+    """The summary has the batch's groups alone."""
+    return kind.is_suspected(_residuals(summary, dated, batch))
+
+
 def _screen(summary: Summary, dated: bool, batch: Batch) -> Flags:
     """(group, kind of noise)"""
-    own = take(summary, batch.groups)
-    degree = flexible_degree(own)
-    values = batch.zero_padding(batch.y - curves_of(own, degree).at(batch.x))
-    residuals = Residuals(batch, values, np.maximum(batch.counts - degree - 1, 1), batch.sorted_x(), dated)
+    residuals = _residuals(take(summary, batch.groups), dated, batch)
     return np.column_stack([kind.is_suspected(residuals) for kind in ESTIMATED])
+
+
+def _residuals(summary: Summary, dated: bool, batch: Batch) -> Residuals:
+    degree = flexible_degree(summary)
+    values = batch.zero_padding(batch.y - curves_of(summary, degree).at(batch.x))
+    return Residuals(batch, values, np.maximum(batch.counts - degree - 1, 1), batch.sorted_x(), dated)
 
 
 def _try(kind: type[Estimated], rows: Held, groups: Integers, must_win: bool) -> Trial:
@@ -110,7 +118,7 @@ def _try_batch(kind: type[Estimated], must_win: bool, batch: Batch) -> Trial:
     wild = _wild_rows(Equal(), batch)
     equal = _flexible_summary(Equal(), batch.without(wild))
     trial = _no_trial(kind, len(batch.groups))
-    if not len(at := np.flatnonzero(_can_be_estimated(equal))):
+    if not len(at := np.flatnonzero(can_be_estimated(equal))):
         return trial
     batch, wild, equal = batch.of(at), wild[at], take(equal, at)
     noise = kind.estimate(batch.without(wild), flexible_degree(equal), low[at], high[at])

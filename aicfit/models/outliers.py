@@ -1,5 +1,6 @@
 """Rows that lie too far from the chosen curve to be noise. They are named, and never dropped."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -31,8 +32,11 @@ class Outliers(NamedTuple):
 
 
 def find_outliers(comparison: Degrees, rows: Held) -> Outliers | None:
-    found = [outliers for _, some in rows.map(partial(_in_batch, comparison)) for outliers in some]
-    if not found:
+    return joined_outliers([outliers for _, some in rows.map(partial(_in_batch, comparison)) for outliers in some])
+
+
+def joined_outliers(parts: Sequence[Outliers | None]) -> Outliers | None:
+    if not (found := list(filter(None, parts))):
         return None
     return Outliers(join_rows([it.rows for it in found]), np.concatenate([it.sigmas for it in found]))
 

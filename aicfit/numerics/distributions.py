@@ -23,6 +23,13 @@ def f_tail(statistic: Numbers, added: Numbers, residual_df: Numbers) -> Floats:
     return special.fdtrc(added, residual_df, statistic)
 
 
+def f_quantile(tail: Floats, added: Numbers, residual_df: Numbers) -> Floats:
+    """The statistic that has this p. In the lower tail of its inverse, a small p keeps its digits."""
+    from scipy import special
+
+    return 1 / special.fdtri(residual_df, added, tail)
+
+
 def chi_squared_tail(statistic: Numbers, df: Numbers) -> Floats:
     from scipy import special
 

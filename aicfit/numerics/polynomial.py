@@ -46,6 +46,10 @@ class Summary(NamedTuple):
         return _effects_about(self, 0)
 
     @property
+    def mean_gap(self) -> Floats:
+        return (self.high - self.low) / np.maximum(self.n - 1, 1)
+
+    @property
     def spread(self) -> Floats:
         """The norm of y about its mean."""
         return np.sqrt(self.rss[:, 0])

@@ -42,6 +42,12 @@ class Whitening(NamedTuple):
             weight[:, :-1] += (weight * self.carry**2)[:, 1:]
         return weight
 
+    def precision_of_steps(self, shape: tuple[int, ...]) -> Floats:
+        """At each row, the sum of the whitened squares of a column that is 1 from that row on."""
+        weight = np.ones(shape) if self.root_weight is None else self.root_weight**2
+        following = weight if self.carry is None else weight * (1 - self.carry) ** 2
+        return following[:, ::-1].cumsum(1)[:, ::-1] - following + weight
+
     def of(self, entry: int) -> "Whitening":
         return Whitening(*(None if values is None else values[entry, None] for values in self))
 

@@ -9,7 +9,7 @@ from aicfit.numerics.arrays import Integers
 from aicfit.options import MAX_GROUPS
 from aicfit.read.nines import Extreme, merged
 from aicfit.read.roles import Roles
-from aicfit.read.rows import Rows
+from aicfit.read.rows import LINE_BITS, Rows
 from aicfit.read.table import Origin
 from aicfit.read.usable import Block
 from aicfit.read.values.notation import mixed_zones
@@ -19,8 +19,10 @@ MOST_FILE_NOTICES = 6
 
 
 class Census:
-    def __init__(self, grouped: bool) -> None:
+    def __init__(self, grouped: bool, notes_sources: bool = False) -> None:
         self.grouped = grouped
+        self.notes_sources = notes_sources
+        self.groups_and_sources: set[tuple[int, int]] = set()  # the pairs that have rows, if that is noted
         self.codes: dict[str, int] = {} if grouped else {"": 0}  # groups are numbered in order of first appearance
         self.dropped = np.zeros(len(self.codes), np.intp)  # for each group
         self.used = 0
@@ -39,7 +41,7 @@ class Census:
 
     def restarted(self) -> "Census":
         """For another pass, in which the groups keep their numbers."""
-        census = Census(self.grouped)
+        census = Census(self.grouped, self.notes_sources)
         census.codes = dict(self.codes)
         census.dropped = np.zeros_like(self.dropped)
         return census
@@ -54,12 +56,19 @@ class Census:
         self._widen(block.extremes)
         if block.omitted:
             self.omitted.append(block.omitted.renumbered(codes))
-        return block.rows.renumbered(codes)
+        rows = block.rows.renumbered(codes)
+        if self.notes_sources and rows.size:
+            source = int(rows.place[0]) >> LINE_BITS
+            self.groups_and_sources.update(
+                (group, source) for group in np.flatnonzero(np.bincount(rows.groups)).tolist()
+            )
+        return rows
 
     def absorb(self, other: "Census") -> Integers:
         """Counts a pass over further sources, and gives the numbers that its groups have here."""
         codes = self._count(list(other.codes), other.dropped)
         self.used += other.used
+        self.groups_and_sources.update((int(codes[group]), source) for group, source in other.groups_and_sources)
         self.omitted += [rows.renumbered(np.append(codes, -1)) for rows in other.omitted]
         self.keyless += other.keyless
         self.outside += other.outside

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from functools import partial
 from typing import NamedTuple
 
-from aicfit.errors import AicfitError, Notice, require
+from aicfit.errors import AicfitError, NoRows, Notice, require
 from aicfit.options import Options
 from aicfit.read.census import Census
 from aicfit.read.nines import refuse_codes
@@ -16,7 +16,7 @@ from aicfit.read.roles import Roles, Wanted, assign_roles, match_roles
 from aicfit.read.rows import LINE_BITS, RowError
 from aicfit.read.sources import STDIN, File, Source, open_table, refuse_unusable_options, split_file
 from aicfit.read.table import Origin, Piece, Table
-from aicfit.read.usable import Block, usable_rows
+from aicfit.read.usable import Block, empty_block, keyed_by_file, usable_rows
 from aicfit.read.values.arguments import moment, number
 from aicfit.wording import listed, option
 
@@ -32,7 +32,9 @@ class Dataset:
         self.sources = dict(enumerate(sources))
         self.wanted = wanted
         self.options = options
-        self.census = Census(grouped=wanted.by is not None or bool(wanted.more_y))
+        self.has_several = len(sources) > 1
+        grouped = wanted.by is not None or bool(wanted.more_y) or options.by_file
+        self.census = Census(grouped, notes_sources=self.has_several and wanted.command == "check")
         self._roles: Roles | None = None
         self._x_range: tuple[float, float] | None = None
         self._omitted = omitted_places(options.omit_line, sources)
@@ -67,17 +69,30 @@ class Dataset:
     def readers(self) -> Iterator[Callable[[], Block]]:
         """Starts a pass. The jobs may run on any thread, and their blocks go to `census.admit` in this order."""
         self.census = self.census.restarted()
-        table = None
+        table, empty = None, []
         for done, (source_number, source) in enumerate(self.sources.items()):
-            with open_table(source, self.options, self.wanted.expected, previous=table) as table:
-                self.census.origins[source_number] = table.origin
-                roles = match_roles(table, self.wanted, self._roles) if self._roles else self._resolve(table)
-                jobs = table.pieces(roles.fields, roles.by)
-                self.census.zoned = table.notations[roles.x[0].column.label].zoned
-                self.census.file_notices += table.notices
-                for read in jobs:
-                    yield partial(self._block, read, table, roles, source_number)
-                    self._report_progress(done, table.share_read())
+            try:
+                with open_table(source, self.options, self.wanted.expected, previous=table) as table:
+                    for job in self._jobs(table, source_number):
+                        yield job
+                        self._report_progress(done, table.share_read())
+            except NoRows as error:
+                if not self.has_several:
+                    raise
+                empty.append(error.place)
+                self.census.origins[source_number] = Origin(error.place, "line")
+                self.census.file_notices.append(Notice("empty_file", f"{error.place}: there are no rows in this file."))
+        if not self._roles:
+            raise NoRows("There are no data.", "", self.name)
+        yield from (partial(self._empty_block, name) for name in empty)
+
+    def _jobs(self, table: Table, source_number: int) -> Iterator[Callable[[], Block]]:
+        self.census.origins[source_number] = table.origin
+        roles = match_roles(table, self.wanted, self._roles) if self._roles else self._resolve(table)
+        jobs = table.pieces(roles.fields, roles.by)
+        self.census.zoned = table.notations[roles.x[0].column.label].zoned
+        self.census.file_notices += table.notices
+        return (partial(self._block, read, table, roles, source_number) for read in jobs)
 
     def shares(self) -> list["Dataset"]:
         """Starts a pass in parts that other machines can read. Their censuses go to `census.absorb` in this order."""
@@ -85,10 +100,7 @@ class Dataset:
         require(readable, f"{option('scheduler')} needs files that its workers can read.", "Give their paths.")
         self.census = self.census.restarted()
         if not self._roles:
-            with open_table(self.files[0], self.options, self.wanted.expected) as table:
-                table.notices.clear()  # a worker finds this file's layout again, but the columns are chosen only here
-                self._resolve(table)
-                self.census.file_notices += table.notices
+            self._resolve_from_first()
         return [
             self._share(source_number, part)
             for source_number, file in enumerate(self.files)
@@ -130,7 +142,22 @@ class Dataset:
         return self._roles
 
     def _block(self, read: Callable[[], Piece], table: Table, roles: Roles, source_number: int) -> Block:
-        return usable_rows(read(), table, roles, self._x_range, source_number, self._omitted)
+        block = usable_rows(read(), table, roles, self._x_range, source_number, self._omitted)
+        return keyed_by_file(block, table.name) if self.options.by_file else block
+
+    def _empty_block(self, name: str) -> Block:
+        block = empty_block(self.roles)
+        return keyed_by_file(block, name) if self.options.by_file else block
+
+    def _resolve_from_first(self) -> None:
+        """That has any rows."""
+        for file in self.files:
+            with suppress(NoRows), open_table(file, self.options, self.wanted.expected) as table:
+                table.notices.clear()  # a worker finds this file's layout again, but the columns are chosen only here
+                self._resolve(table)
+                self.census.file_notices += table.notices
+                return
+        raise NoRows("There are no data.", "", self.name)
 
     def _share(self, source_number: int, file: File) -> "Dataset":
         share = copy(self)

@@ -50,6 +50,23 @@ def usable_rows(
     return _sifted(block, x_range, omit) if is_incomplete or x_range or len(omit) else block
 
 
+def empty_block(roles: Roles) -> Block:
+    nothing, nowhere = np.zeros(0), np.zeros(0, np.intp)
+    keys = [] if roles.by else roles.y_labels if roles.more_y else [""]
+    rows = Rows(
+        (nothing,) * len(roles.x), nothing, roles.given and nothing, nowhere, nowhere if roles.grouping else None
+    )
+    return Block(rows, keys, np.zeros(len(keys), np.intp))
+
+
+def keyed_by_file(block: Block, name: str) -> Block:
+    name = name.encode(errors="backslashreplace").decode()
+    if block.rows.group is not None:
+        return block._replace(keys=[key and f"{name}{KEY_JOINER}{key}" for key in block.keys])
+    omitted = block.omitted and block.omitted._replace(group=block.omitted.groups)
+    return block._replace(rows=block.rows._replace(group=block.rows.groups), keys=[name], omitted=omitted)
+
+
 def _sifted(block: Block, x_range: tuple[float, float] | None, omit: Integers) -> Block:
     rows, keys = block.rows, block.keys
     omitted = np.isin(rows.place, omit)

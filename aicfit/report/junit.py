@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from aicfit.models.checks import Check
+from aicfit.models.gate.outcome import Check
 from aicfit.wording import printable
 
 

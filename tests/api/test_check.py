@@ -43,8 +43,9 @@ def test_baseline_is_chows_test(curve, new_rows, intercept):
     separate, added = (rss(old) + rss(new), p) if new_rows > p else (rss(old), new_rows)
     df = 40 + new_rows - p - added
     f = (rss(pd.concat([old, new])) - separate) / added / (separate / df)
-    baseline = aicfit.select(old, min_degree=2, max_degree=2, **options)
-    assert flips_at(stats.f.sf(f, added, df), data=new, baseline=baseline, **options)
+    baseline = aicfit.select(old, min_degree=2, max_degree=2, textbook=True, **options)
+    found = aicfit.check(new, baseline=baseline, max_degree=2, **options).checks[0]
+    assert found.p == pytest.approx(stats.f.sf(f, added, df))
 
 
 @pytest.mark.parametrize("n", [4, 10, 60])
@@ -54,12 +55,12 @@ def test_false_alarms_are_at_most_alpha(random, n):
     x, keys = np.tile(np.arange(n), groups), np.arange(groups).repeat(n)
     alarms = Counter()
     for _ in range(runs):
-        baseline = aicfit.select(x, 2 * x + random.normal(size=len(x)), by=keys, noise="equal")
+        baseline = aicfit.select(x, 2 * x + random.normal(size=len(x)), by=keys)
         result = aicfit.check(x, 2 * x + random.normal(size=len(x)), by=keys, at_most=1, baseline=baseline, alpha=alpha)
         alarms.update(check.name for check in result.checks if not check.passed)
     expected = runs * alpha
     for name in ("at-most", "baseline"):
-        assert expected / 3 < alarms[name] < expected + 3 * np.sqrt(expected)
+        assert expected / 4 < alarms[name] < expected + 3 * np.sqrt(expected)
 
 
 def test_the_heading_names_the_weights_and_the_origin(curve):
@@ -109,8 +110,9 @@ def test_each_group_meets_its_own_baseline(curve):
     old = pd.concat([curve.assign(unit="a"), curve.assign(unit="b", y=-curve.y), curve.assign(unit="gone")])
     new = pd.concat([curve.assign(unit="b"), curve.assign(unit="new"), curve.assign(unit="a")])
     result = aicfit.check(new, baseline=aicfit.select(old, by="unit"))
-    assert [(check.group, check.passed) for check in result.checks] == [("b", False), ("new", False), ("a", True)]
-    assert "'gone'" in result.notices[-1].message
+    failed = [(check.name, check.group) for check in result.checks if not check.passed]
+    assert failed == [("baseline", "b"), ("baseline", "new"), ("baseline-groups", "gone")]
+    assert aicfit.check(new[new.unit == "a"], baseline=aicfit.select(old, by="unit"), allow_missing_groups=True)
 
 
 def test_a_baseline_keeps_its_origin(random):

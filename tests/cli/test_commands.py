@@ -45,7 +45,7 @@ def test_check_reports_in_json_and_junit(cli, tmp_path):
     found = cli("check", SENSORS, "--by", "sensor", "--at-most", 1, "--junit", path, "--format", "json").json
     assert (found["passed"], [it["group"] for it in found["checks"] if not it["passed"]]) == (False, ["south"])
     (failure,) = ElementTree.parse(path).findall(".//failure")
-    assert "--weights and --tolerance" in failure.get("message")
+    assert "give --tolerance" in failure.get("message")
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_spellings_of_one_key_are_one_group(cli):
 
 
 def test_a_crash_is_not_a_failed_check(cli, monkeypatch):
-    monkeypatch.setattr("aicfit.api.check.outcomes", lambda *_: 1 / 0)
+    monkeypatch.setattr("aicfit.api.check.verdicts_on", lambda *_: 1 / 0)
     code, out, err = cli("check", CUBIC, "--at-most", 3)
     assert (code, out) == (2, "")
     assert "ZeroDivisionError" in err

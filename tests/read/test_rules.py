@@ -105,7 +105,7 @@ REFUSED = {
     "letter for a digit after a gap": ("t,v\n" + body() + "\nO.5,1\n", "line 15, column 't'"),
     "all on one line": ("1," * 200_000, "100,000 columns"),
     "empty": ("", "no data"),
-    "header only": ("x,y\n", "No table"),
+    "header only": ("x,y\n", "no data"),
 }
 
 

@@ -82,6 +82,7 @@ def _model(saved: SavedModel, path: str) -> Model[Degrees]:
         predictors=(saved.x,),
         y=saved.y,
         by=saved.by,
+        by_file=saved.by_file,
         origin=None if saved.x_origin is None else moment(saved.x_origin, "x_origin"),
         zoned=saved.x_zoned,
         keys=keys,

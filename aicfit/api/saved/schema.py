@@ -74,11 +74,13 @@ class SavedNoise(Struct):
 class SavedModel(Struct, kw_only=True):
     format: str
     version: Literal[1, 2]
+    about: list[str] = []  # for people, and never read back
     x: str
     y: str
     x_origin: str | None
     x_zoned: bool | None = None
     by: str | None
+    by_file: bool = False
     noise: SavedNoise
     intercept: bool
     min_degree: Degree

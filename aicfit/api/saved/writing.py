@@ -23,6 +23,7 @@ from aicfit.models.noise import KINDS
 from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.estimated import Estimated
 from aicfit.numerics.polynomial import Summary, truncate
+from aicfit.report.views.about import about
 
 _REASONS: dict[int, Reason] = {SWINGS: "swings", TOO_FEW_ROWS: "too_few_rows"}
 
@@ -34,11 +35,13 @@ def encode_model(model: Model[Degrees]) -> bytes:
     saved = SavedModel(
         format=FORMAT,
         version=VERSION,
+        about=about(model),
         x=subject.x,
         y=subject.y,
         x_origin=subject.x_origin,
         x_zoned=subject.zoned,
         by=subject.by,
+        by_file=subject.by_file,
         noise=SavedNoise(kind=given.kind, column=given.column, sigma=getattr(given, "sigma", None)),
         intercept=options.intercept,
         min_degree=options.min_degree,
@@ -49,14 +52,19 @@ def encode_model(model: Model[Degrees]) -> bytes:
         several_files=subject.has_several_files,
         groups=_saved_groups(model),
     )
-    text = msgspec.json.encode(saved)
-    return (text if subject.by else msgspec.json.format(text)) + b"\n"
+    return _laid_out(saved)
+
+
+def _laid_out(saved: SavedModel) -> bytes:
+    """Each group has one line, so that a diff stays short."""
+    groups = b",\n    ".join(map(msgspec.json.encode, saved.groups))
+    head = msgspec.json.format(msgspec.json.encode(msgspec.structs.replace(saved, groups=[])))
+    return b"%s[\n    %s\n  ]\n}\n" % (head.removesuffix(b"[]\n}"), groups)
 
 
 def _saved_groups(model: Model[Degrees]) -> list[SavedGroup]:
     subject, comparison, findings = model.subject, model.comparison, model.findings
-    # A degree that was left out stays in the summary, so that reading the file leaves it out again.
-    highest = int((comparison.range.top + comparison.range.left_out).max(initial=0))
+    highest = int(comparison.kept_degrees.max(initial=0))
     summaries = _saved_summaries(truncate(comparison.summaries.data, highest))
     groups = [
         SavedGroup(

@@ -82,9 +82,10 @@ class OwnSummaries(DegreeSummaries):
         self.log_weight = np.column_stack([*(summary.log_weight for summary in own), unfitted])
 
     def at(self, degree: Integers) -> Summary:
-        widest = len(self.own) - 1
-        every = joined(*(polynomial.widen(summary, widest) for summary in self._constrained))
-        return take(every, np.minimum(degree, widest) * len(degree) + np.arange(len(degree)))
+        return _each_at(self._constrained, degree)
+
+    def unconstrained_at(self, degree: Integers) -> Summary:
+        return _each_at(self.own, degree)
 
     def all_curves(self, groups: Integers) -> Callable[[Index, Floats], Floats]:
         curves = [curves_of(take(it, groups), np.full(len(groups), d)) for d, it in enumerate(self._constrained)]
@@ -93,3 +94,9 @@ class OwnSummaries(DegreeSummaries):
     def only(self, groups: Index) -> "OwnSummaries":
         own = [take(summary, groups) for summary in self.own]
         return OwnSummaries(take(self.data, groups), self.intercept, own, self.highest[groups])
+
+
+def _each_at(by_degree: list[Summary], degree: Integers) -> Summary:
+    widest = len(by_degree) - 1
+    every = joined(*(polynomial.widen(summary, widest) for summary in by_degree))
+    return take(every, np.minimum(degree, widest) * len(degree) + np.arange(len(degree)))

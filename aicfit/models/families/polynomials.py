@@ -86,6 +86,12 @@ class Degrees(Comparison):
         won: Flags = self.fitted & (self.scores.best == top) & (top > self.family.options.min_degree)
         return won & ~self.best.exact
 
+    @property
+    def kept_degrees(self) -> Integers:
+        """The highest degree that a saved summary speaks for: those that were compared, and those that usually are."""
+        usual = np.minimum(np.minimum(self.n - 4, USUAL_MAX_DEGREE), self.summaries.highest)
+        return np.maximum(self.range.top + self.range.left_out, usual).clip(0)
+
     def fit(self, candidates: Integers, wanted: Flags | None = None) -> PolynomialFit:
         at = np.arange(len(candidates)), candidates
         summary, data = self.summaries.at(candidates), self.summaries.data

@@ -43,6 +43,7 @@ class Noise(ABC):
     keyword: ClassVar[str] = "weights"  # the option that gives a new reading's noise
     needs_order: ClassVar[bool] = False  # whether rows must be in order of x to be whitened
     is_gaussian: ClassVar[bool] = True
+    is_shaped: ClassVar[bool] = False  # whether its shape is estimated from the rows
     is_weighted: ClassVar[bool] = True
     curve_variance_factor: ClassVar[float] = 1
 
@@ -84,6 +85,10 @@ class Noise(ABC):
             value = (rows.x if rows.given is None else rows.given).flat[place.argmin()]
             raise RowError(f"{value:g} gives no usable weight.", self.weight_hint(), int(place.min()), self.column)
         return Whitening(batch.padded(weights))
+
+    def correlation(self, gaps: Floats) -> Floats:
+        """Of rows whose x are so far apart."""
+        return np.zeros(gaps.shape)
 
     def weight_hint(self) -> str:
         return "Weights and sigmas must be positive. Correct it."

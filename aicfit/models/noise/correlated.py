@@ -1,10 +1,12 @@
 """Noise in which rows Δx apart have the correlation rho^(Δx/step)."""
 
+from functools import partial
+
 import numpy as np
 
 from aicfit.fold.batch import Batch
 from aicfit.models.noise.base import Doubt
-from aicfit.models.noise.estimated import Estimated, Residuals, flexible_degree, summary_under
+from aicfit.models.noise.estimated import Estimated, Residuals, Rival, flexible_degree, summary_under
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.minimum import minimise
 from aicfit.numerics.polynomial import Summary, restricted_deviance
@@ -15,8 +17,9 @@ HIGHEST_RHO = 1 - 1e-6
 CLOSEST = 1 - 1e-12  # the highest correlation of any two rows
 EVEN_SHARE, EVEN_WITHIN = 0.75, 0.15  # so many gaps must be so near the median for numbers to count as a series
 SCREENED_GAPS = 2_000
+WIDEST_INTERVAL = 12  # times what its asymptotic variance gives
 CLIPPED_AT = 4  # times the mean size of a residual
-SEARCH_STEPS = 9
+SEARCH_STEPS, HALVINGS = 9, 6
 
 
 class Correlated(Estimated):
@@ -26,6 +29,8 @@ class Correlated(Estimated):
     needs_order = True
     least_rows = 20
     least_gain = 4
+    least_gate_gain = 2
+    rival_count = 2
 
     @property
     def parameters(self) -> Integers:
@@ -84,6 +89,10 @@ class Correlated(Estimated):
         return suspected
 
     @classmethod
+    def can_apply(cls, batch: Batch, dated: bool) -> Flags:
+        return _is_series(batch.sorted_x(), batch.counts, dated)
+
+    @classmethod
     def estimate(cls, batch: Batch, degree: Integers, low: Floats, high: Floats) -> "Correlated":
         """A flexible curve absorbs a correlation that outlasts one of its bends, and leaves rho free to run to 1.
 
@@ -99,18 +108,38 @@ class Correlated(Estimated):
         return noise
 
     @classmethod
+    def rivals(cls, batch: Batch, degree: Integers, low: Floats, high: Floats, drop: float) -> list[Rival]:
+        """A higher rho excuses more, so the other rival is at the upper end of its likelihood interval."""
+        estimate = cls._at_degree(batch, degree, high - low)
+        rho, step = estimate.values.T
+        inside, outside = np.arctanh(rho), _highest_stretched_rho(step, high - low)
+        bound = cls._deviance(batch, degree, step, inside) + drop
+        outside = np.minimum(outside, inside + WIDEST_INTERVAL * np.sqrt(drop / (batch.counts * (1 - rho**2))))
+        for _ in range(HALVINGS):
+            middle = (inside + outside) / 2
+            is_inside = cls._deviance(batch, degree, step, middle) <= bound
+            inside, outside = np.where(is_inside, middle, inside), np.where(is_inside, outside, middle)
+        return [Rival(estimate), Rival(cls._stretched(inside, step))]
+
+    @classmethod
     def _at_degree(cls, batch: Batch, degree: Integers, span: Floats) -> "Correlated":
         step = _median_gap(np.diff(batch.x), batch.counts - 1)
+        deviance = partial(cls._deviance, batch, degree, step)
+        best = minimise(deviance, np.zeros(len(step)), _highest_stretched_rho(step, span), SEARCH_STEPS)
+        return cls._stretched(best, step)
 
-        def at(stretched_rho: Floats) -> "Correlated":
-            return cls(np.column_stack([np.tanh(stretched_rho), step]))
+    @classmethod
+    def _stretched(cls, stretched_rho: Floats, step: Floats) -> "Correlated":
+        return cls(np.column_stack([np.tanh(stretched_rho), step]))
 
-        def deviance(stretched_rho: Floats) -> Floats:
-            return restricted_deviance(summary_under(at(stretched_rho), batch, int(degree.max())), degree)
+    @classmethod
+    def _deviance(cls, batch: Batch, degree: Integers, step: Floats, stretched_rho: Floats) -> Floats:
+        return restricted_deviance(summary_under(cls._stretched(stretched_rho, step), batch, int(degree.max())), degree)
 
-        # Beyond this, the correlation outlasts the rows, and the likelihood is flat.
-        highest = np.minimum(np.exp(-step / span), HIGHEST_RHO)
-        return at(minimise(deviance, np.zeros(len(step)), np.arctanh(highest), SEARCH_STEPS))
+
+def _highest_stretched_rho(step: Floats, span: Floats) -> Floats:
+    """Beyond this, the correlation outlasts the rows, and the likelihood is flat."""
+    return np.arctanh(np.minimum(np.exp(-step / span), HIGHEST_RHO))
 
 
 @np.errstate(divide="ignore", invalid="ignore")

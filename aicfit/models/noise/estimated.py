@@ -24,10 +24,22 @@ class Residuals(NamedTuple):
     dated: bool
 
 
+class Rival(NamedTuple):
+    """A noise that `check` may have to allow for."""
+
+    noise: "Estimated"
+    applies: Flags | bool = True
+    head_start: Floats | float = 0  # it counts until equal noise leads it by this share of a decisive lead
+
+
 class Estimated(Noise):
+    is_shaped = True
     keys: ClassVar[tuple[str, ...]]  # the columns of `values`, as a saved model names them
     least_rows: ClassVar[int]  # for `auto` to consider it
     least_gain: ClassVar[float]  # in −2 ln(REML), for `auto` to take it
+    least_gate_gain: ClassVar[float]  # and for `check` to allow for it
+    unscreened_rows: ClassVar[int] = 0  # on so few rows, `check` does not trust the screen
+    rival_count: ClassVar[int]
 
     def __init__(self, values: Floats) -> None:
         """`values` has a row for each group."""
@@ -39,9 +51,19 @@ class Estimated(Noise):
         """A cheap screen, which must pass every group for which `auto` could take this noise."""
 
     @classmethod
+    def can_apply(cls, batch: Batch, dated: bool) -> Flags:
+        """As far as x alone can tell."""
+        return np.ones(len(batch.groups), bool)
+
+    @classmethod
     @abstractmethod
     def estimate(cls, batch: Batch, degree: Integers, low: Floats, high: Floats) -> Self:
         """`low` and `high` bound the x of all the rows that the noise will be used on."""
+
+    @classmethod
+    @abstractmethod
+    def rivals(cls, batch: Batch, degree: Integers, low: Floats, high: Floats, drop: float) -> list[Rival]:
+        """The estimate, and then noises whose −2 ln(REML) may be within `drop` of its own."""
 
     @abstractmethod
     def is_large(self, batch: Batch) -> Flags:

@@ -13,6 +13,7 @@ class Mixed(Noise):
     """It is used for what follows a fit. Rows are whitened by each of its `parts`."""
 
     kind = "mixed"
+    is_shaped = True
 
     def __init__(self, noises: list[Noise], which: Integers, position: Integers) -> None:
         """A group's noise is `noises[which]`, in which it is entry number `position`."""
@@ -38,6 +39,9 @@ class Mixed(Noise):
 
     def root_weights(self, x: Floats, given: Floats | None) -> Floats:
         return self._gathered(x, lambda noise, groups: noise.root_weights(x[groups], None), default=1)
+
+    def correlation(self, gaps: Floats) -> Floats:
+        return self._gathered(gaps, lambda noise, groups: noise.correlation(gaps[groups]), default=0)
 
     def doubt(self, x: Floats, residual_df: Floats) -> Doubt:
         def field(name: str) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from aicfit.fold.batch import Batch
 from aicfit.models.noise.base import Doubt
-from aicfit.models.noise.estimated import Estimated, Residuals, quantiles
+from aicfit.models.noise.estimated import Estimated, Residuals, Rival, quantiles
 from aicfit.numerics import polynomial
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.curves import curves_of
@@ -16,6 +16,8 @@ LARGE_RATIO = 3  # of σ between the 5th and the 95th percentile of x
 WIDEST_RATIO = 300  # of σ over the range, unless the power is at most 1. Without a bound, misfit passes for noise
 OFFSET_COST = 2  # in −2 ln(REML): a smaller gain does not pay for an offset where x is positive without one
 LOPSIDED, FEW_ROWS = 0.1, 50  # half of so few rows lie in this share of the range
+MANY_ROWS = 2_000  # from here the error in the power is too small to matter
+SKEWED = 0.35  # half of the rows lie in this share of the range, so the others say little of their noise
 ROUNDS, NEWTON_STEPS = 5, 3
 
 # The share of rows at each end to compare, the least ratio of their variances, and its least standard errors.
@@ -32,6 +34,9 @@ class Unequal(Estimated):
     keys = ("offset", "power", "reference", "low", "high", "doubt_low", "doubt_middle", "doubt_high")
     least_rows = 8
     least_gain = 6.6
+    least_gate_gain = 4
+    unscreened_rows = FEW_ROWS
+    rival_count = 4
 
     @property
     def parameters(self) -> Integers:
@@ -84,10 +89,8 @@ class Unequal(Estimated):
     @np.errstate(divide="ignore", invalid="ignore")
     def is_suspected(cls, residuals: Residuals) -> Flags:
         batch, squares = residuals.batch, residuals.values**2
-        low, median, high = quantiles(residuals.sorted_x, batch.counts, 0, 0.5, 1)[..., 0]
-        is_lopsided = np.minimum(median - low, high - median) < LOPSIDED * (high - low)
         # There the flexible curve passes through the sparse rows, so their residuals say nothing of their noise.
-        suspected: Flags = is_lopsided & (batch.counts <= FEW_ROWS)
+        suspected: Flags = _is_lopsided(residuals.sorted_x, batch.counts, LOPSIDED) & (batch.counts <= FEW_ROWS)
         for share, least_ratio, least_errors in _SCREENS:
             bottom, top = quantiles(residuals.sorted_x, batch.counts, share, 1 - share)
             log_ratio = np.log(_mean(squares, batch.x >= top, batch) / _mean(squares, batch.x <= bottom, batch))
@@ -121,6 +124,30 @@ class Unequal(Estimated):
         reference = low + law.start * np.expm1(mean_log)
         return cls(np.column_stack([offset, power, reference, low, high, _doubts(position, spread.df)]))
 
+    @classmethod
+    def rivals(cls, batch: Batch, degree: Integers, low: Floats, high: Floats, drop: float) -> list[Rival]:
+        """The estimate, a steeper and a flatter one, and noise in proportion to x, which is too common to overlook."""
+        estimate = cls.estimate(batch, degree, low, high)
+        offset, power = estimate.values.T[:2]
+        logs = batch.zero_padding(np.log((batch.x + offset[:, None]) / (estimate.value("reference") + offset[:, None])))
+        reach = np.sqrt(drop / (2 * np.vecdot(logs, logs)))  # in which the deviance rises by about so much
+        first_gap = np.where(batch.x > low[:, None], batch.x, np.inf).min(1) - low
+        proportional = estimate._with(offset=np.where(low > 0, 0, first_gap - low), power=np.ones(len(low)))
+        is_skewed = _is_lopsided(batch.sorted_x(), batch.counts, SKEWED)
+        head_start = np.where(is_skewed, 1, 1 / 4) * proportional.is_large(batch)
+        return [
+            Rival(estimate),
+            Rival(estimate._with(power=power + reach), applies=batch.counts < MANY_ROWS),
+            Rival(estimate._with(power=power - reach), applies=batch.counts < MANY_ROWS),
+            Rival(proportional, applies=low >= 0, head_start=head_start),
+        ]
+
+    def _with(self, **changes: Floats) -> Self:
+        values = self.values.copy()
+        for key, column in changes.items():
+            values[:, self.keys.index(key)] = column
+        return type(self)(values)
+
 
 class _Spread(NamedTuple):
     squares: Floats  # of the residuals
@@ -131,6 +158,11 @@ class _Law(NamedTuple):
     start: Floats  # x + offset at the lowest x
     growth: Floats  # of ln σ over the range
     misfit: Floats
+
+
+def _is_lopsided(sorted_x: Floats, counts: Integers, share: float) -> Flags:
+    low, median, high = quantiles(sorted_x, counts, 0, 0.5, 1)[..., 0]
+    return np.minimum(median - low, high - median) < share * (high - low)
 
 
 def _mean(values: Floats, among: Flags, batch: Batch) -> Floats:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from aicfit.errors import AicfitError, require
+from aicfit.errors import AicfitError, NoRows, require
 from aicfit.options import MAX_COLUMNS, Options
 from aicfit.read.layout.dialect import SPACES, WIDE_SPACES, Dialect
 from aicfit.read.layout.header import Page
@@ -220,10 +220,11 @@ def _refuse_too_wide(texts: Sequence[bytes], name: str) -> None:
 
 
 def _no_table(block: bytes, name: str) -> AicfitError:
-    if not block.strip(b",;\t\r\n "):
-        return AicfitError("There are no data.", "", name)
     if b"\0" in block:
         hint = "Compressed files, workbooks and Parquet must be files named .gz, .bz2, .zst, .xlsx or .parquet."
         return AicfitError("This is not text.", hint, name)
+    filled = islice(re.finditer(rb"(?m)^[^#,;\s]|^[,; \t]++\w", block.lstrip(b",;\t\r\n ")), 2)
+    if len(list(filled)) < 2 and not re.search(rb"(?m)^[^#\n]*\d[^\n]*\d[^\n]*\d", block):  # a header at most
+        return NoRows("There are no data.", "", name)
     overrides = listed([option(name) for name in ("delimiter", "skip_rows", "encoding")])
     return AicfitError("No table was found.", f"It needs rows of numbers. If it has them, check {overrides}.", name)

@@ -4,11 +4,11 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import chain
 from typing import BinaryIO, NamedTuple, TypeAlias, cast
 
-from aicfit.errors import AicfitError, require
+from aicfit.errors import AicfitError, NoRows, require
 from aicfit.options import Options
 from aicfit.read.sources.frames import FrameTable, NamedColumns
 from aicfit.read.table import Expected, Table
@@ -84,6 +84,7 @@ def refuse_unusable_options(sources: Sequence[Source], options: Options) -> None
     """An option for a kind of file that is not among the sources would be ignored."""
     suffixes = {source.suffix for source in sources if isinstance(source, File)}
     applies = {
+        "by_file": suffixes,
         "sheet": suffixes & set(WORKBOOKS),
         **dict.fromkeys(("delimiter", "encoding"), suffixes - {*PARQUET, *WORKBOOKS}),
         **dict.fromkeys(("skip_rows", "last_line"), suffixes - set(PARQUET)),
@@ -99,9 +100,9 @@ def split_file(file: File, options: Options) -> list[File]:
         return [file]
     from aicfit.read.sources.parquet import ParquetTable
 
-    with _open(file) as opened:
-        row_groups = ParquetTable(opened, file.name, options).row_groups
-    return [file._replace(row_group=group) for group in range(row_groups)] or [file]
+    with suppress(NoRows), _open(file) as opened:
+        return [file._replace(row_group=group) for group in range(ParquetTable(opened, file.name, options).row_groups)]
+    return [file]
 
 
 def _files_named(name: str) -> list[File]:

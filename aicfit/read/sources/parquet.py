@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from aicfit.errors import AicfitError
+from aicfit.errors import AicfitError, NoRows
 from aicfit.options import Options
 from aicfit.read.sources.typed import BatchTable, arrow_column
 from aicfit.read.table import PIECE_CELLS, TYPED_HEAD_ROWS
@@ -45,6 +45,8 @@ class ParquetTable(BatchTable):
             self._schema = self._file.schema_arrow
             if len(set(self._schema.names)) < len(self._schema):
                 raise AicfitError("Some columns share a name.", "Save the file with different ones.", name)
+            if not self._file.metadata.num_rows:
+                raise NoRows("There are no data.", "", name)
             self.row_groups: int = self._file.num_row_groups
             self._groups = None if row_group is None else [row_group]
             self.rows_before = sum(self._file.metadata.row_group(at).num_rows for at in range(row_group or 0))
@@ -72,8 +74,7 @@ class ParquetTable(BatchTable):
     def _batches(self, names: list[str], rows: int, groups: list[int] | None, start: int) -> Iterator[pa.RecordBatch]:
         stored = [name for name in names if name in self._schema.names] or self._schema.names[:1]
         with self._reading():
-            batches = self._file.iter_batches(rows, groups, stored) if self._file.metadata.num_rows else [self._empty()]
-            for batch in batches:
+            for batch in self._file.iter_batches(rows, groups, stored):
                 yield self._completed(batch, names, start)
                 start += len(batch)
 

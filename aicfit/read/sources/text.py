@@ -136,7 +136,7 @@ class TextTable(Table):
             return False
         body = first[len(self._top) :]
         row = classified(page.dialect.rows(body[: body.find(b"\n") + 1], 1), self.vocabulary)
-        return row[0].shape == table.shape if row else not body.strip()
+        return bool(row) and row[0].shape == table.shape
 
 
 def _read(block: Block, reader: BlockReader, trimmer: Trimmer) -> Piece:

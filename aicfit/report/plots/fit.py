@@ -1,23 +1,18 @@
 """The figure of `select`: the data with the curves, the criterion by degree, and the residuals."""
 
 import math
-from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from rich.cells import cell_len, set_cell_size
 
 from aicfit.models.families.polynomials import Degrees
-from aicfit.models.findings import Point
 from aicfit.models.model import Model, one_group
 from aicfit.models.plot_data import BAND_LEVEL, PLOTTED_GROUPS, PlotData, band_on, plot_data, weighted_residuals
-from aicfit.numerics.arrays import Floats, Numbers
 from aicfit.report.plots.figure import BLUE, GREY, INK, ORANGE, RED, Plot, set_text, set_title, styled
-
-NAMED_POINTS = 3
+from aicfit.report.plots.points import along, draw_marks, draw_points
 
 
 def fit_figure(model: Model[Degrees]) -> Plot:
@@ -36,8 +31,8 @@ def _single_figure(model: Model[Degrees]) -> Plot:
     fit.legend(loc="best", frameon=False)
     _draw_criterion(criterion, data)
     residuals.axhline(0, color=BLUE, linewidth=1)
-    _draw_points(residuals, data, data.residuals)
-    _draw_marks(residuals, data, data.outliers, "outlier", partial(weighted_residuals, model))
+    draw_points(residuals, data, data.residuals)
+    draw_marks(residuals, data, data.outliers, "outlier", partial(weighted_residuals, model))
     set_title(residuals, "Residuals")
     residuals.set_ylabel(data.residual_name)
     for axes in (fit, residuals):
@@ -69,10 +64,10 @@ def _groups_figure(model: Model[Degrees]) -> Plot:
 
 
 def _draw_fit(axes: Axes, model: Model[Degrees], data: PlotData) -> None:
-    grid = _along(data, data.grid)
-    _draw_points(axes, data, data.y, label="data")
-    _draw_marks(axes, data, data.outliers, "outlier", lambda x, y: y)
-    _draw_marks(axes, data, data.omitted, "omitted", lambda x, y: y)
+    grid = along(data, data.grid)
+    draw_points(axes, data, data.y, label="data")
+    draw_marks(axes, data, data.outliers, "outlier", lambda x, y: y)
+    draw_marks(axes, data, data.omitted, "omitted", lambda x, y: y)
     if data.log_x and data.y.min() > 0:
         axes.set_yscale("log")
     # The data set the limits: between distant points a curve of high degree can go anywhere.
@@ -90,7 +85,7 @@ def _draw_fit(axes: Axes, model: Model[Degrees], data: PlotData) -> None:
 
 
 def _draw_rivals(axes: Axes, data: PlotData) -> None:
-    grid, chosen = _along(data, data.grid), data.curves[data.degree]
+    grid, chosen = along(data, data.grid), data.curves[data.degree]
     bottom, top = axes.get_ylim()
     labels = {False: "other degrees", True: "ruled out"}
     for degree, is_ruled_out in zip(data.degrees.tolist(), data.ruled_out.tolist(), strict=True):
@@ -117,33 +112,6 @@ def _draw_rivals(axes: Axes, data: PlotData) -> None:
             )
 
 
-def _draw_points(axes: Axes, data: PlotData, y: Floats, label: str | None = None) -> None:
-    size, alpha = (5, 0.3) if len(y) > 500 else (16, 0.7)
-    axes.scatter(_along(data, data.x), y, size, INK, alpha=alpha, linewidths=0, zorder=3, label=label)
-    if data.log_x:
-        axes.set_xscale("log")
-    if data.origin is not None:
-        locator = AutoDateLocator(minticks=3, maxticks=7)
-        axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
-
-
-def _draw_marks(
-    axes: Axes, data: PlotData, points: Sequence[Point], label: str, height: Callable[[Floats, Floats], Floats]
-) -> None:
-    if not points:
-        return
-    x, y = np.array([(point.x, point.y) for point in points]).T
-    marker, colour = ("o", RED) if label == "outlier" else ("x", GREY)
-    axes.plot(
-        _along(data, x), height(x, y), marker, color=colour, markersize=9, fillstyle="none", zorder=5, label=label
-    )
-    for point, at, level in list(zip(points, _along(data, x), height(x, y), strict=True))[:NAMED_POINTS]:
-        name = f"row {point.row}" if point.line is None else f"line {point.line}"
-        axes.annotate(
-            name, (at, level), (-8, 0), textcoords="offset points", color=colour, fontsize=8, ha="right", va="center"
-        )
-
-
 def _draw_criterion(axes: Axes, data: PlotData) -> None:
     axes.axhspan(0, 2, color=BLUE, alpha=0.1, linewidth=0)
     axes.plot(data.degrees, data.deltas, "o-", color=GREY, markerfacecolor=INK, markeredgewidth=0, clip_on=False)
@@ -163,7 +131,3 @@ def _draw_criterion(axes: Axes, data: PlotData) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set(xlabel="degree", ylabel=f"{data.criterion} above the best", ylim=(0, max(4, 1.2 * largest)))
     set_title(axes, f"{data.criterion} by degree (shaded: within 2)")
-
-
-def _along(data: PlotData, x: Floats) -> Numbers:
-    return x if data.origin is None else data.origin + (x * np.timedelta64(86_400_000_000, "us"))

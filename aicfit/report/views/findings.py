@@ -24,15 +24,19 @@ def outlier_lines(model: Model[Comparison], group: int) -> list[Line]:
     if not (outliers := findings.outliers.get(group, ())):
         return []
     is_one = len(outliers) == 1
-    worst = "; ".join(_describe(point, subject) for point in outliers[:NAMED_ROWS])
-    text = f"{'the worst are ' if len(outliers) > NAMED_ROWS else ''}{worst}."
+    text = f"{worst_words(outliers, subject)}."
     without = findings.degree_without_outliers.get(group)
     if without not in (None, model.comparison.chosen(group).degree):
         text += f" Without {'it' if is_one else 'them'}, degree {without} wins."
-    if len(outliers) <= NAMED_ROWS:
-        text += f" To leave {'it' if is_one else 'them'} out, give {_omitting(outliers, subject)}."
+    if omitting := omitting_words(outliers, subject):
+        text += f" To leave {'it' if is_one else 'them'} out, give {omitting}."
     lead = "Outlier, kept:" if is_one else f"{len(outliers):,} outliers, kept:"
     return [Line(text, lead=lead, style=WARNING)]
+
+
+def worst_words(outliers: Sequence[Point], subject: Subject) -> str:
+    worst = "; ".join(_describe(point, subject) for point in outliers[:NAMED_ROWS])
+    return f"the worst are {worst}" if len(outliers) > NAMED_ROWS else worst
 
 
 def omitted_words(points: Sequence[Point], subject: Subject) -> str:
@@ -57,11 +61,23 @@ def _point_document(point: Point) -> dict[str, object]:
     return {key: value for key, value in point._asdict().items() if value is not None or key == "file"}
 
 
+def step_words(first_after: Point, subject: Subject) -> str:
+    way = "rises" if (first_after.sigmas or 0) > 0 else "falls"
+    return f"y {way} by {_distance(first_after, 'much')} at {_located(first_after, subject)}"
+
+
 def _describe(point: Point, subject: Subject) -> str:
+    return f"{_located(point, subject)} is {_distance(point, 'far')} {'high' if (point.sigmas or 0) > 0 else 'low'}"
+
+
+def _located(point: Point, subject: Subject) -> str:
     x = f"{point.x:.10g}" if subject.origin is None else iso(subject.origin + point.x * DAY).removesuffix("T00:00:00")
-    sigmas = point.sigmas or 0
-    distance = "far" if abs(sigmas) > 1e4 else f"{abs(sigmas):,.{1 if abs(sigmas) < 10 else 0}f}σ"
-    return f"{_place(point, subject)} ({x}, {point.y:.10g}) is {distance} {'high' if sigmas > 0 else 'low'}"
+    return f"{_place(point, subject)} ({x}, {point.y:.10g})"
+
+
+def _distance(point: Point, beyond_counting: str) -> str:
+    size = abs(point.sigmas or 0)
+    return beyond_counting if size > 1e4 else f"{size:,.{1 if size < 10 else 0}f}σ"
 
 
 def _place(point: Point, subject: Subject) -> str:
@@ -69,7 +85,10 @@ def _place(point: Point, subject: Subject) -> str:
     return f"{place} of {point.file}" if subject.has_several_files else place
 
 
-def _omitting(points: Sequence[Point], subject: Subject) -> str:
+def omitting_words(points: Sequence[Point], subject: Subject) -> str:
+    """The options that leave them out; empty if they are too many."""
+    if len(points) > NAMED_ROWS:
+        return ""
     numbers = [point.line or point.row for point in points]
     lines = (
         [f"{it.file}:{number}" for it, number in zip(points, numbers, strict=True)]

@@ -1,0 +1,112 @@
+"""Looks at the rows themselves, for their plausible noises and for gross faults, which no noise may explain away."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from aicfit.fold.batch import Batch
+from aicfit.fold.passes import Held
+from aicfit.models.gate.plausible import Judged, Question, Trial, plausible_noises
+from aicfit.models.gate.steps import likeliest_step
+from aicfit.models.gate.wild_rows import distances, suspects
+from aicfit.models.noise import ESTIMATED, Noise
+from aicfit.models.noise.estimated import FLEXIBLE_DEGREE, Estimated, flexible_degree
+from aicfit.models.outliers import Outliers, joined_outliers
+from aicfit.numerics.arrays import Flags, Integers
+from aicfit.numerics.batches import take
+from aicfit.numerics.polynomial import Summary, within_rounding
+from aicfit.options import DEFAULT
+
+WILD_SIGMAS, STEP_SIGMAS = 10, 6
+FAULT_SHARE = 0.01  # of alpha, for taking noise for a wild row, and as much for a step
+FLEET = 20  # so many groups that share alpha also share what most of them show of their noise
+
+
+class Inspection(NamedTuple):
+    noises: list[tuple[Integers, Noise]]  # each with its groups, in ascending order
+    wild: Outliers | None
+    steps: Outliers | None  # the first row after each, with its height
+
+
+def inspect(rows: Held, question: Question) -> Inspection:
+    found = _inspect(rows, question)
+    if question.asked != "auto" or question.alpha > DEFAULT.alpha / FLEET or rows.count < FLEET:
+        return found
+    presumed = tuple(kind for kind in ESTIMATED if rows.count / 2 < _groups_with(kind, found) < rows.count)
+    return _inspect(rows, question._replace(presumed=presumed)) if presumed else found
+
+
+def _groups_with(kind: type[Estimated], found: Inspection) -> int:
+    """The first noise of a kind is its estimate."""
+    return next((len(groups) for groups, noise in found.noises if isinstance(noise, kind)), 0)
+
+
+def _inspect(rows: Held, question: Question) -> Inspection:
+    batches = [found for _, found in rows.map(partial(_in_batch, question))]
+    by_noise = zip(*(batch.noises for batch in batches), strict=True)
+    present = ([part for part in parts if len(part[0])] for parts in by_noise)
+    return Inspection(
+        noises=[_joined(parts) for parts in present if parts] or [(np.arange(rows.count), question.given)],
+        wild=joined_outliers([batch.wild for batch in batches]),
+        steps=joined_outliers([batch.steps for batch in batches]),
+    )
+
+
+def _joined(parts: list[tuple[Integers, Noise]]) -> tuple[Integers, Noise]:
+    groups, first = np.concatenate([groups for groups, _ in parts]), parts[0][1]
+    order = np.argsort(groups)
+    if not isinstance(first, Estimated):
+        return groups[order], first
+    values = np.concatenate([noise.values for _, noise in parts if isinstance(noise, Estimated)])
+    return groups[order], type(first)(values[order])
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def _in_batch(question: Question, batch: Batch) -> Inspection:
+    """Suspect rows are left out while the noise is judged, so that none can pass itself off as noise."""
+    batch, expected = batch.by_x(), question.degree[batch.groups]
+    width = max(min(batch.width // 3, FLEXIBLE_DEGREE), int(expected.max()))
+    suspect, summary = suspects(question.given, batch, expected, width)
+    expected = np.minimum(expected, np.minimum(summary.distinct - 1, summary.n - 3)).clip(0)
+    flexible = np.maximum(flexible_degree(summary), expected)
+    judged = Judged(batch.without(suspect), summary, flexible, low=batch.x.min(1), high=batch.x.max(1))
+    trials = plausible_noises(judged, question)
+    wild = _wild(batch, suspect, trials, (expected, flexible), question)
+    tame = batch.without(np.isin(batch.rows.place, wild.rows.place)) if wild else batch
+    return Inspection(
+        noises=[(batch.groups[trial.entries], trial.noise) for trial in trials],
+        wild=wild,
+        steps=_steps(tame, trials, expected, _has_noise(summary, expected), question),
+    )
+
+
+def _wild(
+    batch: Batch, suspect: Flags, trials: list[Trial], degrees: tuple[Integers, Integers], question: Question
+) -> Outliers | None:
+    """Under robust noise every suspect counts as wild, since the user wants them set aside."""
+    entry, position = batch.positions(suspect)
+    rows, sigmas = batch.rows_at(entry, position), np.full(len(entry), np.inf)
+    for trial in trials:
+        if len(own := np.flatnonzero(np.isin(entry, trial.entries))):
+            at = np.searchsorted(trial.entries, entry[own])
+            fits = trial.noise.of(at), take(trial.summary, at), [degree[entry[own]] for degree in degrees]
+            found = distances(rows.take(own), *fits, level=FAULT_SHARE * question.alpha)
+            sigmas[own] = np.where(abs(found) < abs(sigmas[own]), found, sigmas[own])
+    return Outliers(rows, sigmas).among((abs(sigmas) >= WILD_SIGMAS) | (question.asked == "robust"))
+
+
+def _steps(batch: Batch, trials: list[Trial], degree: Integers, possible: Flags, question: Question) -> Outliers | None:
+    """It must be gross under the given noise, and beyond chance under each plausible one."""
+    level = FAULT_SHARE * question.alpha
+    step = likeliest_step(question.given, batch, degree)
+    is_real = possible & (abs(step.sigmas) >= STEP_SIGMAS) & (step.p < level)
+    for rival in trials[1:]:
+        at, noise, _, _ = rival.only(is_real[rival.entries])
+        if len(at):
+            is_real[at] = likeliest_step(noise, batch.of(at), degree[at]).p < level
+    return Outliers(batch.rows_at(np.arange(len(degree)), step.position), step.sigmas).among(is_real)
+
+
+def _has_noise(summary: Summary, degree: Integers) -> Flags:
+    return ~within_rounding(summary, summary.rss)[np.arange(len(degree)), degree]

@@ -1,0 +1,43 @@
+"""Rows on an axis of numbers, logarithms or dates."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+from aicfit.models.findings import Point
+from aicfit.models.plot_data import PlotData
+from aicfit.numerics.arrays import Floats, Numbers
+from aicfit.report.plots.figure import GREY, INK, RED
+
+NAMED_POINTS = 3
+
+
+def draw_points(axes: Axes, data: PlotData, y: Floats, label: str | None = None) -> None:
+    size, alpha = (5, 0.3) if len(y) > 500 else (16, 0.7)
+    axes.scatter(along(data, data.x), y, size, INK, alpha=alpha, linewidths=0, zorder=3, label=label)
+    if data.log_x:
+        axes.set_xscale("log")
+    if data.origin is not None:
+        locator = AutoDateLocator(minticks=3, maxticks=7)
+        axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+
+
+def draw_marks(
+    axes: Axes, data: PlotData, points: Sequence[Point], label: str, height: Callable[[Floats, Floats], Floats]
+) -> None:
+    if not points:
+        return
+    x, y = np.array([(point.x, point.y) for point in points]).T
+    marker, colour = ("o", RED) if label == "outlier" else ("x", GREY)
+    axes.plot(along(data, x), height(x, y), marker, color=colour, markersize=9, fillstyle="none", zorder=5, label=label)
+    for point, at, level in list(zip(points, along(data, x), height(x, y), strict=True))[:NAMED_POINTS]:
+        name = f"row {point.row}" if point.line is None else f"line {point.line}"
+        axes.annotate(
+            name, (at, level), (-8, 0), textcoords="offset points", color=colour, fontsize=8, ha="right", va="center"
+        )
+
+
+def along(data: PlotData, x: Floats) -> Numbers:
+    return x if data.origin is None else data.origin + (x * np.timedelta64(86_400_000_000, "us"))
