@@ -14,6 +14,7 @@ from aicfit.version import VERSION
 if TYPE_CHECKING:
     from aicfit.api import simulate
     from aicfit.api.check import CheckResult, check
+    from aicfit.api.curves import curves
     from aicfit.api.invert import invert, solutions
     from aicfit.api.listing import Listing
     from aicfit.api.outputs import require_writable
@@ -34,6 +35,7 @@ __all__ = [
     "Selection",
     "VariableSelection",
     "check",
+    "curves",
     "invert",
     "load",
     "predict",

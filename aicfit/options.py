@@ -19,6 +19,7 @@ MAX_PREDICTORS = 1_000
 MAX_SEARCHED_PREDICTORS = 40
 MAX_TOP = 10_000
 MAX_SHEET_CELLS = 50_000_000
+MAX_CURVE_ROWS = 10_000_000
 MAX_GROUPS = 1_000_000
 MAX_VALUE = 1e100  # and its inverse: sums of weighted squares must stay within floating point
 
@@ -45,6 +46,9 @@ class Options(NamedTuple):
     by_file: bool = False
     omit_line: tuple[str, ...] = ()
     # Fitting
+    log_x: bool = False
+    log_y: bool = False
+    model: tuple[str, ...] = ()
     noise: NoiseChoice = "auto"
     textbook: bool = False
     criterion: Criterion = "auto"

@@ -58,6 +58,10 @@ def options(*settings: tuple[str, object]) -> str:
     return separator.join(option(name, value) for name, value in settings)
 
 
+def command(name: str) -> str:
+    return f"aicfit {name}" if names_flags() else f"aicfit.{name}"
+
+
 def names_flags() -> bool:
     return _naming_flags.get()
 

@@ -25,6 +25,7 @@ class Answer(NamedTuple):
     unknown_noise: int  # how many rows lack an interval for want of their weight or sigma
     rows: Integers | None = None  # the batch's row that each answer is for, unless it is one for one
     unsolved: int = 0
+    undefined: int = 0
 
 
 class Answering(ABC):
@@ -68,7 +69,11 @@ class Answering(ABC):
         """Days as ISO dates, if x is a date. Fractions of a second are kept where the data span under a day."""
         if (origin := self.model.subject.origin) is None:
             return {}
-        unit, step = ("s", 1e6) if self.model.comparison.best.high.max() >= 1 else ("ms", 1e3)
+        unit, step = (
+            ("s", 1e6)
+            if max(curve.high.max() for curve in self.model.comparison.chosen_curves()[0]) >= 1
+            else ("ms", 1e3)
+        )
 
         def as_text(days: Floats) -> list[str]:
             microseconds = origin + days * DAY
@@ -86,15 +91,16 @@ class Answering(ABC):
                 answered.append(counts["rows"] + (np.arange(len(batch.values)) if answer.rows is None else answer.rows))
             yield _with_kept_columns(batch, answer)
             missing = int(np.isnan(batch.values).sum())
-            counts.update(
-                rows=len(batch.values), missing=missing, unsolved=answer.unsolved, unknown=answer.unknown_noise
-            )
+            counts.update(rows=len(batch.values), missing=missing, unknown=answer.unknown_noise)
+            counts.update(unsolved=answer.unsolved, undefined=answer.undefined)
         self.new_rows.notices += self._notices(counts)
 
     def _notices(self, counts: Counter[str]) -> Iterator[Notice]:
         if unsolved := counts["unsolved"]:
             message = f"{counted(unsolved, 'reading')} had no single x: the curve never has that y, or it is flat."
             yield Notice("no_solution", message)
+        if undefined := counts["undefined"]:
+            yield Notice("outside_domain", f"The curve is not defined at the x of {counted(undefined, 'row')}.")
         if missing := counts["missing"]:
             yield Notice("missing_values", f"{counted(missing, 'row')} had no {self.new_rows.axis}, and so no answer.")
         if unknown := counts["unknown"]:

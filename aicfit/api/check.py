@@ -1,21 +1,23 @@
 """Do these data still have the shape I expect?"""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
-from aicfit.api.data import Columns, are_names, dataset_of, given_noise
+from aicfit.api.data import Columns, are_names, dataset_of, given_noise, is_x_plain
 from aicfit.api.keywords import CheckKeywords, Data, Path, Values
 from aicfit.api.outputs import saved_figure, write_whole
 from aicfit.api.results import Result
 from aicfit.api.saved import Saved, model_of
 from aicfit.api.validation import options_from
 from aicfit.errors import Notice, require
+from aicfit.models.comparison import CurveComparison
 from aicfit.models.families.polynomials import Degrees
 from aicfit.models.gate.outcome import Check
 from aicfit.models.gate.verdicts import Verdicts, verdicts_on
 from aicfit.models.model import Model
 from aicfit.models.noise import Noise
 from aicfit.models.noise.equal import Equal
+from aicfit.models.noise.weighted import WeightColumn, WeightRule
 from aicfit.options import Options
 from aicfit.read.roles import KEY_JOINER, Wanted
 from aicfit.report.document import Report
@@ -79,12 +81,14 @@ def check(
     `alpha`, `tolerance` and `max_rmse`. `baseline` is a result of `select`, or a saved model's path.
     """
     options = _checkable(options_from(keywords, CheckKeywords), has_baseline=baseline is not None)
-    noise = given_noise(keywords.get("sigma"), keywords.get("weights"))
-    old = None if baseline is None else model_of(baseline)
+    old = None if baseline is None else _polynomials(model_of(baseline))
+    plain_x = is_x_plain(keywords) and not (old and old.subject.scales.x)
+    noise = given_noise(keywords.get("sigma"), keywords.get("weights"), plain_x)
     wanted = Wanted("check")
     if old:
+        y = list(old.subject.several_y) or None if y is None else y
         by = _grouped_alike(old, by, has_several_y=are_names(y) and len(y) > 1)
-        wanted = wanted._replace(usual=(old.subject.x, old.subject.y))
+        wanted = wanted._replace(usual=(old.subject.x, old.subject.y), usual_scales=old.subject.scales)
         options = options._replace(by_file=options.by_file or old.subject.by_file)
         _require_comparable(old.comparison, noise.model, options.intercept)
     x = keywords.get("x")
@@ -106,8 +110,16 @@ def check(
     )
 
 
+def _polynomials(model: Model[CurveComparison]) -> Model[Degrees]:
+    hint = "Save it with select, which can fit on other scales too."
+    require(isinstance(model.comparison, Degrees), "A model from curves cannot be a baseline.", hint)
+    return cast(Model[Degrees], model)
+
+
 def _grouped_alike(old: Model[Degrees], by: Values, has_several_y: bool) -> Values:
     """By default, the column that the baseline was grouped by."""
+    several = listed([quoted(name) for name in old.subject.several_y])
+    require(has_several_y or not several, f"The baseline was saved with {several} as y.", f"Leave out {option('y')}.")
     parts = (old.subject.by or "").split(KEY_JOINER)
     saved = KEY_JOINER.join(parts[old.subject.by_file : len(parts) - has_several_y])
     hint = "Give the options that it was saved with, or save a new baseline."
@@ -139,7 +151,8 @@ def _checkable(options: Options, has_baseline: bool) -> Options:
 def _require_comparable(saved: Degrees, noise: Noise, intercept: bool) -> None:
     hint = "Give the options that it was saved with, or save a new baseline."
     was_given = saved.noise if saved.noise.is_gaussian and not saved.noise.is_shaped else Equal()
-    same_noise = noise.with_column(was_given.column).describe() == was_given.describe()
+    is_rule = isinstance(was_given, WeightRule) and isinstance(noise, WeightColumn)  # compared once it is read
+    same_noise = is_rule or noise.with_column(was_given.column).describe() == was_given.describe()
     fitted_with = saved.noise.describe() or "equal weights"
     require(same_noise, f"The baseline has another noise model: it was fitted with {fitted_with}.", hint)
     had = "an intercept" if saved.intercept else option("intercept", False)

@@ -1,6 +1,6 @@
 """From the arguments that name data (paths, a frame or arrays) to a dataset, and to the noise that is given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, repeat
 from typing import NamedTuple, TypeGuard
 
@@ -12,9 +12,11 @@ from aicfit.models.noise import Noise
 from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.known import Sigma, SigmaColumn
 from aicfit.models.noise.weighted import InverseX, InverseXSquared, WeightColumn
+from aicfit.numerics.transform import IDENTITY, LN, Scales
 from aicfit.options import MAX_VALUE, Options
 from aicfit.read.columns import Name
 from aicfit.read.dataset import Dataset
+from aicfit.read.expressions import may_be_expression
 from aicfit.read.roles import Wanted
 from aicfit.read.sources import files_in
 from aicfit.read.sources.frames import NamedColumns, named_columns
@@ -39,7 +41,8 @@ class Columns(NamedTuple):
     by: Values = None
 
 
-def given_noise(sigma: Values, weights: Values) -> GivenNoise:
+def given_noise(sigma: Values, weights: Values, plain_x: bool = True) -> GivenNoise:
+    """Unless x is fitted as it stands, weights such as 1/x are read as an expression of its column."""
     exclusive = f"{option('sigma')} and {option('weights')} exclude each other."
     require(sigma is None or weights is None, exclusive, "Give one of them.")
     if (value := as_number(sigma)) is not None:
@@ -51,7 +54,7 @@ def given_noise(sigma: Values, weights: Values) -> GivenNoise:
     if sigma is not None:
         return GivenNoise(SigmaColumn(), sigma)
     if isinstance(weights, str) and (rule := _WEIGHT_RULES.get(weights.lower().replace(" ", ""))):
-        return GivenNoise(rule())
+        return GivenNoise(rule()) if plain_x else GivenNoise(WeightColumn(), rule.kind)
     return GivenNoise(Equal() if weights is None else WeightColumn(), weights)
 
 
@@ -76,6 +79,8 @@ def dataset_of(data: Data, columns: Columns, wanted: Wanted, options: Options) -
         more_y=more_y,
         given=name_of(columns.noise.column, columns.noise.model.keyword),
         by=name_of(columns.by, "group"),
+        scales=Scales(LN if options.log_x else IDENTITY, LN if options.log_y else IDENTITY),
+        sigma_is_known=not columns.noise.model.scale_is_estimated,
         needs_zero=_needs_zero(columns.noise.model, options),
     )
     return Dataset(files or [arrays], wanted, options)
@@ -88,6 +93,10 @@ def _first_and_further(y: Values) -> tuple[Values, tuple[str, ...]]:
 def _x_roles(wanted: Wanted) -> Iterator[str]:
     """What arrays of x are called."""
     return repeat("x") if wanted.most_predictors == 1 else (f"x{at}" for at in count(1))
+
+
+def is_x_plain(keywords: Mapping[str, object]) -> bool:
+    return not (keywords.get("log_x") or may_be_expression(keywords.get("x")))
 
 
 def is_name(values: Values) -> TypeGuard[Name]:

@@ -10,8 +10,7 @@ from aicfit.api.listing import Listing
 from aicfit.api.new_rows import NewBatch, NewRows
 from aicfit.api.saved import Saved, model_of
 from aicfit.api.validation import options_from
-from aicfit.models.intervals import bands_of, is_extrapolated
-from aicfit.models.inversion import solve
+from aicfit.models.calibration import Calibration
 from aicfit.models.model import NO_GROUP
 from aicfit.report.views.listing import Block
 
@@ -38,21 +37,21 @@ class _Inverting(Answering):
 
     def __init__(self, model: Saved, at: Data, keywords: InvertKeywords) -> None:
         super().__init__(NewRows(model_of(model), "y", at, options_from(keywords, InvertKeywords), keywords))
-        self.bands = bands_of(self.model.comparison.best, self.options.level)
+        self.calibration = Calibration(self.model.comparison, self.options.level)
 
     def subject(self) -> str:
         return f"{self.model.subject.x} read back from {self.model.subject.y}"
 
     def answer(self, batch: NewBatch) -> Answer:
         comparison = self.model.comparison
-        found = solve(self.bands, batch.groups, batch.values, batch.given, self.options.replicates)
+        found = self.calibration.solve(batch.groups, batch.values, batch.given, self.options.replicates)
         y, groups = batch.values[found.reading], batch.groups[found.reading]
         positions = {"x": found.x, "x_low": found.low, "x_high": found.high}
         columns: Block = {
             "y": y,
             **positions,
             **self.dates(positions),
-            "extrapolated": is_extrapolated(comparison.best, groups, found.x),
+            "extrapolated": found.extrapolated,
         }
         is_unknown = bool(comparison.noise.column) if batch.given is None else np.isnan(batch.given)
         return Answer(

@@ -31,6 +31,7 @@ class ReadingKeywords(TypedDict, total=False):
 
 class FittingKeywords(ReadingKeywords, total=False):
     x: Values
+    log_y: bool
     criterion: Criterion
     count_variance: bool
     intercept: bool
@@ -49,9 +50,14 @@ class SelectKeywords(FittingKeywords, total=False):
     x_range: tuple[object, object] | None
     omit_line: Sequence[int | str] | int | str | None
     by_file: bool
+    log_x: bool
     noise: NoiseChoice
     textbook: bool
     keep_sample: bool
+
+
+class CurvesKeywords(SelectKeywords, total=False):
+    model: Sequence[str] | str | None
 
 
 class CheckKeywords(SelectKeywords, total=False):

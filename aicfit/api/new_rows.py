@@ -10,7 +10,7 @@ import numpy as np
 from aicfit.api.data import is_name
 from aicfit.api.keywords import Data, Values
 from aicfit.errors import AicfitError, Notice, require
-from aicfit.models.families.polynomials import Degrees
+from aicfit.models.comparison import CurveComparison
 from aicfit.models.model import NO_GROUP, Model
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.numerics.batches import slices
@@ -35,7 +35,12 @@ class NewBatch(NamedTuple):
 
 class NewRows:
     def __init__(
-        self, model: Model[Degrees], axis: Literal["x", "y"], at: Data, options: Options, keywords: Mapping[str, Values]
+        self,
+        model: Model[CurveComparison],
+        axis: Literal["x", "y"],
+        at: Data,
+        options: Options,
+        keywords: Mapping[str, Values],
     ) -> None:
         """`axis` says which of x and y is given. `keywords` may name the columns, and give the new readings' noise."""
         require(
@@ -107,7 +112,15 @@ class NewRows:
         if not self._constant_noise and self._noise is not None:
             named["noise"] = str(self._noise)
         needs_key = bool(subject.by) and self.options.group is None
-        return Asked(self.axis, named, self._saved_names(), self._origin, subject.zoned, needs_key)
+        return Asked(
+            self.axis,
+            named,
+            self._saved_names(),
+            self._origin,
+            subject.zoned,
+            subject.units.get(self.axis, ""),
+            needs_key,
+        )
 
     def _saved_names(self) -> dict[str, str]:
         subject = self.model.subject
@@ -128,10 +141,12 @@ class NewRows:
         return np.where(has_no_fit, NO_GROUP, groups)
 
     def _given(self, values: Floats, column: Floats | None) -> Floats | None:
-        return column if self._constant_noise is None else np.full(len(values), self._constant_noise)
+        if self._constant_noise is not None:
+            return np.full(len(values), self._constant_noise)
+        return column if column is None or self._noise else self.model.comparison.noise.from_column(column)
 
 
-def _noise_argument(model: Model[Degrees], keywords: Mapping[str, Values]) -> Values:
+def _noise_argument(model: Model[CurveComparison], keywords: Mapping[str, Values]) -> Values:
     """The new readings' weight or sigma, whichever suits the model: a number, a column's name or None."""
     noise = model.comparison.noise
     unsuited = "weights" if noise.keyword == "sigma" else "sigma"

@@ -2,7 +2,7 @@
 
 from typing import Unpack, overload
 
-from aicfit.api.data import Columns, dataset_of, given_noise
+from aicfit.api.data import Columns, dataset_of, given_noise, is_x_plain
 from aicfit.api.keywords import Data, Path, SelectKeywords, Values
 from aicfit.api.saved import model_of
 from aicfit.api.selection import GroupSelections, Selection, selection_of
@@ -36,7 +36,7 @@ def select(
     `aicfit select`, such as `max_degree`, `weights` and `x_range`. `keep_sample=False` keeps no rows for `.plot`.
     """
     options = options_from(keywords, SelectKeywords)
-    noise = given_noise(keywords.get("sigma"), keywords.get("weights"))
+    noise = given_noise(keywords.get("sigma"), keywords.get("weights"), is_x_plain(keywords))
     x = keywords.get("x")
     dataset = dataset_of(data, Columns([] if x is None else [x], y, noise, by), Wanted("select"), options)
     model, notices = fit_polynomials(dataset, Polynomials(options), noise.model)

@@ -1,4 +1,4 @@
-"""The results of `select`, for one data set and for groups."""
+"""The results of `select` and `curves`, for one data set and for groups."""
 
 import sys
 from collections.abc import Iterator, Mapping
@@ -12,9 +12,9 @@ from aicfit.api.keywords import Data, InvertKeywords, Path, PredictKeywords
 from aicfit.api.results import ComparisonResult, Result
 from aicfit.api.saved import HasModel
 from aicfit.errors import Notice
+from aicfit.models.comparison import CurveComparison
 from aicfit.models.details import details_of
-from aicfit.models.families.polynomials import Degrees
-from aicfit.models.findings import Point
+from aicfit.models.findings import BetterScale, Point
 from aicfit.models.model import NO_GROUP, Model, one_group
 from aicfit.report.document import Report
 
@@ -60,11 +60,11 @@ class FittedCurves(HasModel):
 
 
 @dataclass(frozen=True, repr=False)
-class Selection(ComparisonResult[Degrees], FittedCurves):
-    """The degrees that were compared on one data set or group, and the chosen one."""
+class Selection(ComparisonResult[CurveComparison], FittedCurves):
+    """The degrees, or kinds of curve, that were compared on one data set or group, and the chosen one."""
 
     @cached_property
-    def model(self) -> Model[Degrees]:
+    def model(self) -> Model[CurveComparison]:
         return one_group(self._model, self._group)
 
     @property
@@ -82,6 +82,11 @@ class Selection(ComparisonResult[Degrees], FittedCurves):
         return self._model.findings.textbook_choice(self._group)
 
     @property
+    def better_scale(self) -> BetterScale | None:
+        """A logarithmic scale that fits far better, if there is one."""
+        return self._model.findings.better_scale.get(self._group)
+
+    @property
     def omitted(self) -> tuple[Point, ...]:
         return self._model.findings.omitted.get(self._group, ())
 
@@ -89,7 +94,7 @@ class Selection(ComparisonResult[Degrees], FittedCurves):
 class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):
     """A selection for each group that could be fitted, by key. `errors` says why the others could not."""
 
-    def __init__(self, model: Model[Degrees], notices: list[Notice]) -> None:
+    def __init__(self, model: Model[CurveComparison], notices: list[Notice]) -> None:
         subject, comparison = model.subject, model.comparison
         self._model = model
         self._notices = (*notices, *model.group_notices())
@@ -99,7 +104,7 @@ class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):
         }
 
     @property
-    def model(self) -> Model[Degrees]:
+    def model(self) -> Model[CurveComparison]:
         return self._model
 
     @property
@@ -113,7 +118,14 @@ class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):
     @property
     def degrees(self) -> dict[str, int | None]:
         """The chosen degree of every group; None for one that could not be fitted."""
-        return dict(zip(self._model.subject.keys, self._model.comparison.chosen_degrees(), strict=True))
+        comparison, keys = self._model.comparison, self._model.subject.keys
+        chosen = enumerate(zip(keys, comparison.scores.best.tolist(), comparison.fitted.tolist(), strict=True))
+        return {key: comparison.label(group, best).degree if fitted else None for group, (key, best, fitted) in chosen}
+
+    @property
+    def choices(self) -> dict[str, int | str | None]:
+        """The same for `select`; for `curves`, the name of each group's curve."""
+        return dict(zip(self._model.subject.keys, self._model.comparison.choices(), strict=True))
 
     def __getitem__(self, key: str) -> Selection:
         group = int(self._model.subject.groups_of([key])[0])
@@ -134,5 +146,5 @@ class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):
         return groups_report(self._model, self._errors, self._notices, details)
 
 
-def selection_of(model: Model[Degrees], notices: list[Notice]) -> Selection | GroupSelections:
+def selection_of(model: Model[CurveComparison], notices: list[Notice]) -> Selection | GroupSelections:
     return GroupSelections(model, notices) if model.subject.by else Selection._of(model, 0, notices)

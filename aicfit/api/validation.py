@@ -132,7 +132,7 @@ def _shown(value: object) -> str:
 
 _RULES: dict[str, Rule] = {
     **dict.fromkeys(("header", "count_variance", "intercept", "keep_sample", "average", "textbook"), _flag),
-    **dict.fromkeys(("by_file", "allow_missing_groups"), _flag),
+    **dict.fromkeys(("by_file", "log_x", "log_y", "allow_missing_groups"), _flag),
     **dict.fromkeys(("min_degree", "max_degree", "degree", "at_most", "at_least"), partial(whole, high=MAX_DEGREE)),
     **dict.fromkeys(("skip_rows", "min_rows", "max_dropped"), whole),
     **dict.fromkeys(("tolerance", "max_rmse"), real),
@@ -142,7 +142,7 @@ _RULES: dict[str, Rule] = {
     "decimal": _decimal,
     "encoding": _encoding,
     "date_format": _date_format,
-    **dict.fromkeys(("na", "not_na", "omit_line"), _texts),
+    **dict.fromkeys(("na", "not_na", "omit_line", "model"), _texts),
     "noise": partial(choice, among=NoiseChoice),
     "missing": partial(choice, among=Missing),
     "criterion": partial(choice, among=Criterion),

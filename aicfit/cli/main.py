@@ -15,7 +15,7 @@ from aicfit.cli.parameters import Command
 from aicfit.errors import AicfitError
 from aicfit.wording import naming_flags, option, printable
 
-COMMANDS = ("select", "variables", "check", "predict", "invert", "simulate")
+COMMANDS = ("select", "curves", "variables", "check", "predict", "invert", "simulate")
 ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 ABOUT = """Which polynomial degree, or which predictors, do your data support?

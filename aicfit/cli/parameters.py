@@ -17,9 +17,13 @@ Parameter: TypeAlias = object  # a type, annotated for typer
 Keywords: TypeAlias = Any  # typer passes these by name, each of the type that its declaration gives
 
 
-def _level(value: float) -> float:
+def _level(value: float | None) -> float | None:
     """Checked at once, before any work is done or any file is written."""
-    require(0 < value < 1, f"--level must lie between 0 and 1, not {value:g}.", "For 95% intervals give 0.95.")
+    require(
+        value is None or 0 < value < 1,
+        f"--level must lie between 0 and 1, not {value}.",
+        "For 95% intervals give 0.95.",
+    )
     return value
 
 
@@ -30,6 +34,9 @@ Files = Annotated[
 SavedModel = Annotated[str, Argument(metavar="MODEL", help="A file from select --save.")]
 OutputFormat = Annotated[Format, Option("--format", metavar="FORMAT", help=f"{listed(get_args(Format), last='or')}.")]
 Level = Annotated[float, Option(metavar="P", callback=_level, help="The level of the intervals.")]
+LEVEL = Annotated[
+    float | None, Option(metavar="P", callback=_level, help=f"The level of the intervals ({DEFAULT.level}).")
+]
 Details = Annotated[bool, Option("--details", help="Add standard errors, intervals and tests.")]
 
 
@@ -77,15 +84,17 @@ FITTING = {
     "criterion": modelling(
         Criterion, "NAME", f"aic, aicc, bic, or auto: AICc on few rows, else AIC ({DEFAULT.criterion})."
     ),
+    "log_y": column(bool, None, "Fit ln(y).", "--log-y"),
     "sigma": modelling(str, "VALUE|COL", "The known standard deviation of y."),
-    "weights": modelling(str, "COL|RULE", "Relative weights: a column, 1/x or 1/x^2."),
+    "weights": modelling(str, "COL|RULE", "Relative weights: a column, or such as 1/x^2 or 1/y."),
     "no_intercept": modelling(bool, None, "Fit through the origin.", "--no-intercept"),
     "no_count_variance": modelling(bool, None, "Leave the variance out of k, like statsmodels.", "--no-count-variance"),
     "scheduler": option(str, "ADDRESS", "Read the files on a Dask cluster, or local.", panel="Many machines"),
 }
 POLYNOMIAL = {
-    "x": column(str, "COL", "The x column: a name, or a number from 1.", "-x"),
+    "x": column(str, "COL", "x: a name, a number from 1, or such as 1/(T+273).", "-x"),
     "y": column(list[str], "COL", "The y column; repeat it for a result each.", "-y"),
+    "log_x": column(bool, None, "Fit against ln(x).", "--log-x"),
     "by": column(str, "COL", "Treat each group in this column on its own."),
     "by_file": column(bool, None, "Treat each file as a group.", "--by-file"),
     "x_range": column(tuple[str, str], "LOW HIGH", "Use only the rows with x in this range."),

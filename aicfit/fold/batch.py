@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.numerics.arrays import Flags, Floats, Index, Integers
+from aicfit.numerics.arrays import Flags, Floats, Index, Integers, Numbers
 from aicfit.read.rows import Rows
 
 
@@ -37,7 +37,7 @@ class Batch(NamedTuple):
             return values
         return self.real.astype(float) if values is None else self.real * values
 
-    def zero_padding(self, values: Floats) -> Floats:
+    def zero_padding(self, values: Numbers) -> Numbers:
         return values if self.real is None else self.real * values
 
     def positions(self, wanted: Flags) -> tuple[Integers, Integers]:

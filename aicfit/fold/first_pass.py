@@ -23,19 +23,23 @@ HELD_ROWS = 1_000_000
 
 
 @contextmanager
-def first_pass(dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]]) -> Iterator[tuple[State, Passes]]:
+def first_pass(
+    dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], held_rows: int | None = None
+) -> Iterator[tuple[State, Passes]]:
     """`reducer_for` is told whether the rows will be held."""
     with ExitStack() as stack:
         stack.enter_context(dataset.explaining())
         if dataset.options.scheduler is None:
-            yield _here(dataset, reducer_for, stack)
+            yield _here(dataset, reducer_for, stack, held_rows or HELD_ROWS)
         else:
             yield _on_cluster(dataset, reducer_for(False), stack)
 
 
-def _here(dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], stack: ExitStack) -> tuple[State, Passes]:
+def _here(
+    dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], stack: ExitStack, held_rows: int
+) -> tuple[State, Passes]:
     blocks = read_rows(dataset)
-    first, is_all = _read_while_holdable(blocks, dataset)
+    first, is_all = _read_while_holdable(blocks, dataset, held_rows)
     if is_all:
         held = Held.of(drained(first), len(dataset.census.codes))
         return held.fold(reducer_for(True)), held
@@ -55,12 +59,12 @@ def _here(dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], stack
     return state, Streamed(again, Held.of(sampler.rows_of(draws), len(dataset.census.codes)))
 
 
-def _read_while_holdable(blocks: Iterator[Rows], dataset: Dataset) -> tuple[list[Rows], bool]:
+def _read_while_holdable(blocks: Iterator[Rows], dataset: Dataset, held_rows: int) -> tuple[list[Rows], bool]:
     """The first blocks, and whether they are all."""
     first = []
     for rows in blocks:
         first.append(rows)
-        if not _can_be_held(dataset):
+        if not _can_be_held(dataset, held_rows):
             return first, False
     return first, True
 
@@ -72,16 +76,16 @@ def _on_cluster(dataset: Dataset, reducer: Reducer[State], stack: ExitStack) -> 
     sampler = Sample(SAMPLED_ROWS, RUN)
     state, draws = fold(dataset, Both(reducer, sampler))
     rows, count = sampler.rows_of(draws), len(dataset.census.codes)
-    if not _can_be_held(dataset):
+    if not _can_be_held(dataset, HELD_ROWS):
         return state, Streamed(partial(_fold_again, dataset), Held.of(rows, count))
     if rows.size < dataset.census.used:
         rows = drained(_fold_again(dataset, Everything()))
     return state, Held.of(rows, count)
 
 
-def _can_be_held(dataset: Dataset) -> bool:
+def _can_be_held(dataset: Dataset, held_rows: int) -> bool:
     """Very many small groups take little more room as rows than as summaries."""
-    return dataset.census.used <= max(HELD_ROWS, FEWEST_ROWS * len(dataset.census.codes))
+    return dataset.census.used <= max(held_rows, FEWEST_ROWS * len(dataset.census.codes))
 
 
 def _fold_again(dataset: Dataset, reducer: Reducer[State]) -> State:

@@ -2,19 +2,19 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar, Generic, NamedTuple
+from typing import ClassVar, Generic, NamedTuple, Self
 
 import numpy as np
 
 from aicfit.errors import AicfitError, Notice
 from aicfit.fold.reducer import Reducer, State
 from aicfit.models.criteria import CRITERION_KEYS, REASONS, Scores, Scoring
-from aicfit.models.fit import Fit
+from aicfit.models.fit import Curve, Fit
 from aicfit.models.noise import Noise
-from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.arrays import Flags, Floats, Index, Integers
 from aicfit.numerics.batches import Batched
 from aicfit.wording import counted, option
 
@@ -22,17 +22,18 @@ from aicfit.wording import counted, option
 class Label(NamedTuple):
     """Which model a candidate is."""
 
-    degree: int
+    degree: int | None
     terms: tuple[str, ...]
+    name: str | None = None  # of a kind of curve
 
 
 class Candidate(NamedTuple):
     """One model that was compared. A figure that is undefined or unbounded is None."""
 
-    degree: int
+    degree: int | None
     terms: tuple[str, ...]
-    k: int
-    rss: float
+    k: int | None
+    rss: float | None
     log_likelihood: float | None
     aic: float | None
     aicc: float | None
@@ -40,14 +41,23 @@ class Candidate(NamedTuple):
     delta: float | None
     weight: float | None
     ruled_out: str | None = None
+    name: str | None = None  # of a kind of curve
+    reason: str | None = None  # why a kind of curve is ruled out, in words
+
+
+class Parameter(NamedTuple):
+    name: str
+    estimate: float
+    std_error: float
 
 
 @dataclass(frozen=True)
 class Chosen:
     """The model that the criterion chose. Its coefficients are worked out when first asked for."""
 
-    degree: int
+    degree: int | None  # None for a named curve
     terms: tuple[str, ...]
+    name: str | None  # of a kind of curve
     exact: bool
     rmse: float
     r_squared: float
@@ -65,12 +75,16 @@ class Chosen:
         return self._own(self._fit.estimates.std_errors)
 
     @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return tuple(map(Parameter, self._fit.parameter_names(self._group), self.coefficients, self.std_errors))
+
+    @property
     def equation(self) -> str:
         """A Python expression that gives the fitted values."""
         return self._fit.equation(self._group)
 
     def _own(self, values: Floats) -> tuple[float, ...]:
-        return tuple(values[self._group, : len(self.terms) + 1].tolist())
+        return tuple(values[self._group, : len(self._fit.parameter_names(self._group))].tolist())
 
 
 class Comparison(ABC):
@@ -136,10 +150,14 @@ class Comparison(ABC):
     def criterion_of(self, group: int) -> str:
         return CRITERION_KEYS[int(self.scores.criterion[group])]
 
+    def label(self, group: int, candidate: int) -> Label:
+        return self.labels[candidate]
+
     def chosen(self, group: int) -> Chosen:
-        label = self.labels[self.scores.best[group]]
+        label = self.label(group, self.scores.best[group])
         return Chosen(
             degree=label.degree,
+            name=label.name,
             terms=label.terms,
             exact=bool(self.best.exact[group]),
             rmse=float(self.best.rmse[group]),
@@ -150,24 +168,46 @@ class Comparison(ABC):
         )
 
     def candidates(self, group: int) -> tuple[Candidate, ...]:
+        return tuple(candidate for candidate in self._all_candidates(group) if candidate.rss is not None)
+
+    def _all_candidates(self, group: int) -> Iterator[Candidate]:
         scores = self.scores
-        columns = (
-            scores.k,
-            scores.rss,
-            scores.log_likelihood,
-            scores.aic,
-            scores.aicc,
-            scores.bic,
-            scores.delta,
-            scores.weight,
-        )
-        reasons = [REASONS[reason] for reason in scores.ruled_out[group].tolist()]
-        rows = zip(self.labels, reasons, *(column[group].tolist() for column in columns), strict=False)
-        return tuple(
-            Candidate._make((*label, k, rss, *_defined(figures), reason))
-            for label, reason, k, rss, *figures in rows
-            if not math.isnan(rss)
-        )
+        columns = scores.rss, scores.log_likelihood, scores.aic, scores.aicc, scores.bic, scores.delta, scores.weight
+        rows = zip(*(column[group].tolist() for column in (scores.k, scores.ruled_out, *columns)), strict=True)
+        for at, (k, reason, *figures) in enumerate(rows):
+            degree, terms, name = self.label(group, at)
+            yield Candidate._make((degree, terms, k, *_defined(figures), REASONS[reason], name, None))
+
+
+class CurveComparison(Comparison):
+    """Of curves in one x, which can be drawn, saved and read both ways."""
+
+    has_one_x = True
+
+    @abstractmethod
+    def chosen_curves(self) -> tuple[list[Curve], Integers, Integers]:
+        """The curves that won, which of them each group has, and its entry there."""
+
+    @abstractmethod
+    def rival_curves(self) -> dict[int, tuple[Curve, int]]:
+        """Those worth drawing for the first group, by candidate, each with that group's entry."""
+
+    @abstractmethod
+    def only(self, groups: Index) -> Self: ...
+
+    @abstractmethod
+    def why_unfitted(self, group: int, dropped: int) -> AicfitError: ...
+
+    @abstractmethod
+    def group_notices(self, cured: Sequence[int] = ()) -> list[Notice]:
+        """`cured` has the groups whose high degree is put down to outliers or to their scale."""
+
+    def choices(self) -> list[int | str | None]:
+        """Each group's degree or name; None where it has no fit."""
+        names = [getattr(label, self.identity) for label in self.labels]
+        return [
+            names[at] if fitted else None for at, fitted in zip(self.scores.best.tolist(), self.fitted, strict=True)
+        ]
 
 
 class Family(ABC, Generic[State, Batched]):

@@ -11,8 +11,15 @@ from aicfit.options import Criterion
 CRITERIA = {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
 CRITERION_KEYS = tuple(CRITERIA)
 AIC, AICC, BIC = range(3)
-REASONS = (None, "swings", "too_few_rows")  # for ruling a candidate out
-NOT_RULED_OUT, SWINGS, TOO_FEW_ROWS = range(3)
+REASONS = (
+    None,
+    "swings",
+    "too_few_rows",
+    "not_converged",
+    "undetermined",
+    "not_applicable",
+)  # for ruling a candidate out
+NOT_RULED_OUT, SWINGS, TOO_FEW_ROWS, NOT_CONVERGED, UNDETERMINED, NOT_APPLICABLE = range(len(REASONS))
 FEW_ROWS = 8
 
 
@@ -38,9 +45,20 @@ class Scores(NamedTuple):
         return ~np.isnan(self.rss)
 
     def ruling_out(self, candidates: Flags, reason: int) -> "Scores":
-        delta, weight, best, has_best = _ranking(np.where(candidates, np.nan, self._deciding()), self.exact)
+        deciding = np.where(candidates, np.nan, self._deciding())
+        deciding[deciding == -np.inf] = np.nan  # of several exact fits, only one is marked as such
+        delta, weight, best, has_best = _ranking(deciding, self.exact)
         ruled_out = np.where(candidates, reason, self.ruled_out)
         return self._replace(delta=delta, weight=weight, ruled_out=ruled_out, best=best, has_best=has_best)
+
+    def shifted(self, log_likelihood: Floats) -> "Scores":
+        """With so much added to each group's ln L, which changes no choice."""
+        gain = log_likelihood[:, None]
+        criteria = {name: getattr(self, name) - 2 * gain for name in CRITERIA}
+        return self._replace(log_likelihood=self.log_likelihood + gain, **criteria)
+
+    def value_of_best(self) -> Floats:
+        return self._deciding()[np.arange(len(self.best)), self.best]
 
     def was_in_the_running(self, group: int, reason: int, within: float) -> bool:
         """Whether a candidate that is ruled out for this reason comes so close to the best, or beats it."""
@@ -108,7 +126,33 @@ class Scoring(NamedTuple):
         k = np.broadcast_to(self.parameters(coefficients) + np.reshape(self.noise.parameters, (-1, 1)), rss.shape)
         log_likelihood = self.noise.log_likelihood(rss, rows, log_weight)
         log_likelihood[exact] = np.inf
-        criteria = self.criteria(log_likelihood, k, rows)
+        return self._scores(k, rss, exact, log_likelihood, n, criterion)
+
+    @np.errstate(invalid="ignore")
+    def rank_unlike(
+        self,
+        *,
+        k: Integers,
+        rss: Floats,
+        exact: Flags,
+        log_likelihood: Floats,
+        ruled_out: Integers,
+        n: Integers,
+        criterion: Integers,
+    ) -> Scores:
+        """Of candidates that are not nested. Among exact fits, the first with the fewest parameters wins."""
+        exact = exact & (ruled_out == NOT_RULED_OUT)
+        simplest = np.where(exact, k, np.iinfo(np.intp).max).argmin(1)
+        wins = exact & (np.arange(k.shape[1]) == simplest[:, None])
+        scores = self._scores(k, rss, wins, log_likelihood, n, criterion)
+        is_undefined = np.isnan(scores._deciding()) & ~exact & (ruled_out == NOT_RULED_OUT)
+        ruled_out = np.where(is_undefined, TOO_FEW_ROWS, ruled_out)
+        return scores._replace(ruled_out=ruled_out).ruling_out(np.zeros(k.shape, bool), NOT_RULED_OUT)
+
+    def _scores(
+        self, k: Integers, rss: Floats, exact: Flags, log_likelihood: Floats, n: Integers, criterion: Integers
+    ) -> Scores:
+        criteria = self.criteria(log_likelihood, k, n[:, None].astype(float))
         delta, weight, best, has_best = _ranking(criterion[:, None].choose(criteria), exact)
         return Scores(
             k=k,

@@ -37,9 +37,10 @@ def details_of(comparison: Comparison, group: int, level: float) -> Details:
 def _coefficients(comparison: Comparison, group: int, level: float) -> tuple[Coefficient, ...]:
     chosen = comparison.chosen(group)
     reach = float(comparison.noise.multiplier(level, np.asarray(chosen.residual_df)))
-    estimates = zip(("intercept", *chosen.terms), chosen.coefficients, chosen.std_errors, strict=True)
+    names = [parameter.name for parameter in chosen.parameters] if chosen.name else ("intercept", *chosen.terms)
+    estimates = zip(names, chosen.coefficients, chosen.std_errors, strict=True)
     coefficients = tuple(Coefficient(term, b, se, b - reach * se, b + reach * se) for term, b, se in estimates)
-    return coefficients if comparison.intercept else coefficients[1:]
+    return coefficients if comparison.intercept or chosen.degree is None else coefficients[1:]
 
 
 def _steps(comparison: Comparison, group: int) -> tuple[Step, ...]:

@@ -1,13 +1,15 @@
 """A fitted model as a Python expression, with enough digits to give the same curve and few more."""
 
 import math
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from aicfit.numerics.arrays import EPSILON, Floats, Numbers
 from aicfit.numerics.batches import take
 from aicfit.numerics.curves import Curves
+from aicfit.numerics.transform import ATOM, SUM, Scales
 
 LEAST_DIGITS, READABLE_DIGITS, ALL_DIGITS = 6, 12, 17
 _GRID = np.linspace(0, 1, 17)
@@ -25,7 +27,7 @@ def polynomial_equations(curves: Curves, low: Floats, high: Floats, sd: Floats) 
     tolerance = tolerance_for(sd, abs(y).max(1))
     texts = _in_powers(curves, np.zeros(len(x)), x, y, tolerance, READABLE_DIGITS)
     if rest := [at for at, text in enumerate(texts) if not text]:
-        centres = np.array([_round_middle(low[at], high[at]) for at in rest])
+        centres = np.array([round_middle(low[at], high[at]) for at in rest])
         centred = _in_powers(take(curves, rest), centres, x[rest], y[rest], tolerance[rest], ALL_DIGITS)
         for at, text in zip(rest, centred, strict=True):
             texts[at] = text or _nested(take(curves, at))
@@ -42,7 +44,27 @@ def linear_equation(coefficients: Floats, names: Sequence[str], sizes: Floats, s
     return _sum(rounded.tolist(), ["", *(f"*{name}" for name in names)])
 
 
-def _round_middle(low: float, high: float) -> float:
+def filled_in(formula: str, values: Mapping[str, float], digits: int, zero: float) -> str:
+    """A named curve's formula, with x counted from `zero`."""
+    text = re.sub(r"\bx\b", _offset(zero), formula)
+    text = text.format(**{name: _number(float(f"{value:.{digits}g}")) for name, value in values.items()})
+    return text.replace("+ -", "- ").replace("- -", "+ ").replace("(--", "(")
+
+
+def in_file_units(equation: str, scales: Scales) -> str:
+    """From one between the transformed variables."""
+    if not scales:
+        return equation
+    inner = re.sub(r"\bx\b", scales.x.text("x", within=ATOM), equation) if scales.x else equation
+    whole = scales.y.inverse.text("\0", binds=SUM)
+    return _as_python(whole).replace("\0", _as_python(inner) if scales.x else inner)
+
+
+def _as_python(text: str) -> str:
+    return re.sub(r"\bln\(", "log(", text).replace("^", "**")
+
+
+def round_middle(low: float, high: float) -> float:
     """The middle of the range, to two digits of its width."""
     return round(float(low + high) / 2, 1 - math.floor(math.log10(high - low or 1)))
 

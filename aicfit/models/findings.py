@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aicfit.numerics.arrays import Floats, Integers
+from aicfit.numerics.transform import PLAIN, Scales, Transform
 from aicfit.read.dataset import Dataset
 from aicfit.read.rows import Rows
 
@@ -24,6 +25,12 @@ class Point(NamedTuple):
     sigmas: float | None = None  # for an outlier
 
 
+class BetterScale(NamedTuple):
+    name: str  # log-x, log-y or log-log
+    degree: int
+    gain: float | None  # in the criterion; None where it was judged on a sample
+
+
 class Findings(NamedTuple):
     """The mappings are by group."""
 
@@ -31,16 +38,11 @@ class Findings(NamedTuple):
     outliers: Mapping[int, tuple[Point, ...]]  # the worst first
     degree_without_outliers: Mapping[int, int]
     omitted: Mapping[int, tuple[Point, ...]]
+    better_scale: Mapping[int, BetterScale] = {}
 
     def only(self, group: int) -> "Findings":
-        return Findings(
-            textbook_degree=self.textbook_degree[[group]],
-            outliers={0: self.outliers[group]} if group in self.outliers else {},
-            degree_without_outliers={0: self.degree_without_outliers[group]}
-            if group in self.degree_without_outliers
-            else {},
-            omitted={0: self.omitted[group]} if group in self.omitted else {},
-        )
+        own = ({0: found[group]} if group in found else {} for found in self[1:])
+        return Findings._make([self.textbook_degree[[group]], *own])
 
     def textbook_choice(self, group: int) -> int | None:
         degree = int(self.textbook_degree[group])
@@ -51,8 +53,11 @@ def no_findings(groups: int) -> Findings:
     return Findings(np.full(groups, NO_DEGREE), {}, {}, {})
 
 
-def points_by_group(rows: Rows, dataset: Dataset, sigmas: Floats | None = None) -> dict[int, tuple[Point, ...]]:
-    """In the order of the sources or, with `sigmas`, the worst first."""
+def points_by_group(
+    rows: Rows, dataset: Dataset, sigmas: Floats | None = None, scales: Scales = PLAIN
+) -> dict[int, tuple[Point, ...]]:
+    """In the order of the sources or, with `sigmas`, the worst first. The rows are on these scales."""
+    x, y = (_in_file_units(values, scale) for values, scale in zip((rows.x, rows.y), scales, strict=True))
     order = np.argsort(rows.place) if sigmas is None else np.lexsort((rows.place, -abs(sigmas)))
     points = defaultdict(list)
     for at in order.tolist():
@@ -61,9 +66,14 @@ def points_by_group(rows: Rows, dataset: Dataset, sigmas: Floats | None = None) 
             file=origin.name.encode(errors="backslashreplace").decode() if dataset.files else None,
             line=number if origin.unit == "line" else None,
             row=number if origin.unit == "row" else None,
-            x=float(rows.x[at]),
-            y=float(rows.y[at]),
+            x=x[at],
+            y=y[at],
             sigmas=None if sigmas is None else float(sigmas[at]),
         )
         points[0 if rows.group is None else int(rows.group[at])].append(point)
     return {group: tuple(some) for group, some in points.items()}
+
+
+def _in_file_units(values: Floats, scale: Transform) -> list[float]:
+    """Less the rounding of the way there and back."""
+    return [float(f"{value:.13g}") for value in scale.inverse(values).tolist()] if scale else values.tolist()

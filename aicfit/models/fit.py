@@ -9,6 +9,7 @@ import numpy as np
 from aicfit.models.noise import Noise
 from aicfit.models.noise.base import Spread
 from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.transform import Scales
 
 
 class Estimates(NamedTuple):
@@ -51,6 +52,9 @@ class Fit(ABC):
     def estimates(self) -> Estimates: ...
 
     @abstractmethod
+    def parameter_names(self, group: int) -> tuple[str, ...]: ...
+
+    @abstractmethod
     def equation(self, group: int) -> str:
         """A Python expression that gives the fitted values."""
 
@@ -58,6 +62,7 @@ class Fit(ABC):
 class Curve(Fit):
     """A fit of y to one x. Wherever `groups` is given, x and the result are (those groups, points)."""
 
+    scales: Scales  # x, y and everything here are on these, and only the equation is in the file's units
     low: Floats  # the range of x in the data
     high: Floats
 

@@ -11,12 +11,14 @@ from aicfit.fold.first_pass import first_pass
 from aicfit.fold.passes import Held
 from aicfit.fold.run import fold
 from aicfit.fold.sample import Sample
+from aicfit.models.better_scale import better_scales
 from aicfit.models.choice import Choice, Survey, choose
 from aicfit.models.families.polynomials import Degrees, Polynomials
 from aicfit.models.families.regressions import PredictorSets, Regressions
 from aicfit.models.findings import NO_DEGREE, Findings, Point, no_findings, points_by_group
 from aicfit.models.model import Model, Subject
 from aicfit.models.noise import Noise
+from aicfit.models.noise.weighted import Role, WeightRule
 from aicfit.models.outliers import Outliers, find_outliers
 from aicfit.numerics.arrays import Floats
 from aicfit.numerics.polynomial import rescale_x
@@ -31,10 +33,11 @@ PLOTTED_ROWS = 3_000
 
 def fit_polynomials(dataset: Dataset, family: Polynomials, noise: Noise) -> tuple[Model[Degrees], tuple[Notice, ...]]:
     with surveyed(dataset, family, noise) as (subject, survey):
-        choice = choose(family, survey, dataset.roles.dated)
+        choice = choose(family.on_scales(subject.scales), survey, dataset.roles.dated)
         findings = _findings(dataset, subject, survey, choice)
         sample = plotted(survey.rows.sample) if dataset.options.keep_sample else None
-    return Model(subject, choice.comparison, findings, sample), choice.survey.notices
+    comparison = choice.comparison.with_jacobian(subject.log_jacobian)
+    return Model(subject, comparison, findings, sample), choice.survey.notices
 
 
 def fit_regressions(dataset: Dataset, noise: Noise) -> Model[PredictorSets]:
@@ -48,10 +51,13 @@ def fit_regressions(dataset: Dataset, noise: Noise) -> Model[PredictorSets]:
 
 @contextmanager
 def surveyed(
-    dataset: Dataset, family: Polynomials, noise: Noise, origin: float | None = None
+    dataset: Dataset, family: Polynomials, noise: Noise, origin: float | None = None, held_rows: int | None = None
 ) -> Iterator[tuple[Subject, Survey]]:
     """The first pass. Dates become days since the `origin`, which is by default the earliest of them."""
-    with first_pass(dataset, lambda is_held: family.reducer(noise, is_streamed=not is_held)) as (state, rows):
+    with first_pass(dataset, lambda is_held: family.reducer(noise, is_streamed=not is_held), held_rows) as (
+        state,
+        rows,
+    ):
         dataset.require_sound()
         summary, suspects = state.summaries.of_all(rows.count), state.suspect_rows()
         _refuse_extreme_scale(summary.effects, dataset.roles.y.column.label)
@@ -74,11 +80,12 @@ def _findings(dataset: Dataset, subject: Subject, survey: Survey, choice: Choice
     outliers = find_outliers(chosen, choice.survey.watched)
     return Findings(
         textbook_degree=np.where(differs, textbook.scores.best, NO_DEGREE),
-        outliers=points_by_group(outliers.rows, dataset, outliers.sigmas) if outliers else {},
+        outliers=points_by_group(outliers.rows, dataset, outliers.sigmas, subject.scales) if outliers else {},
         degree_without_outliers=_degrees_without(outliers, chosen.family, survey, dataset.roles.dated)
         if outliers
         else {},
         omitted=omitted_points(dataset, subject),
+        better_scale=better_scales(chosen, survey, dataset.roles.dated),
     )
 
 
@@ -111,8 +118,16 @@ def _subject(dataset: Dataset, origin: float | None) -> Subject:
         by=by,
         origin=origin,
         zoned=census.zoned,
+        units={
+            axis: unit
+            for axis, it in (("x", roles.x[0]), ("y", roles.y))
+            if (unit := census.units.get(it.column.label))
+        },
         keys=census.keys,
         dropped=census.dropped,
+        log_jacobian=census.log_jacobian,
+        scales=roles.scales,
+        several_y=tuple(roles.y_labels) if roles.more_y else (),
         sources=dataset.paths,
         by_file=dataset.options.by_file,
         has_several_files=len(dataset.sources) > 1,
@@ -120,7 +135,11 @@ def _subject(dataset: Dataset, origin: float | None) -> Subject:
 
 
 def _named(noise: Noise, dataset: Dataset) -> Noise:
-    return noise.with_column(dataset.roles.given and dataset.roles.given.column.label)
+    roles, given = dataset.roles, dataset.roles.given
+    if not (given and given.transform and noise.scale_is_estimated):
+        return noise.with_column(given and given.label)
+    role: Role = "y" if given.column == roles.y.column else "x" if given.column == roles.x[0].column else "column"
+    return WeightRule(given.transform, role, given.column.label, roles.scales.x)
 
 
 def _refuse_extreme_scale(coordinates: Floats, name: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from aicfit.models.families.polynomials import Degrees
 from aicfit.models.fit import Curve
-from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.arrays import Floats, Integers
 from aicfit.numerics.distributions import t_quantile
 
 FEWEST_DF = 2  # doubt takes the degrees of freedom no lower, since the rule that it rests on fails there
@@ -32,20 +32,31 @@ class Bands:
         self.residual_df = (shares * [curve.residual_df for curve in curves]).sum(0)
         self.multiplier = self.noise.multiplier(level, self.residual_df)
 
-    @np.errstate(over="ignore", invalid="ignore")
     def at(self, groups: Integers, x: Floats, reading_variance: Floats | float) -> Band:
         """x is (group, points). `reading_variance` is a new reading's, relative to a row of weight 1."""
+        mean, variance = self.centre(groups, x)
+        return Band(mean, *self.half_widths(groups, x, variance, reading_variance))
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def centre(self, groups: Integers, x: Floats) -> tuple[Floats, Floats]:
+        """The curve, and its variance."""
         values = [curve.value_at(groups, x) for curve in self.curves]
         variances = [curve.variance_at(groups, x) for curve in self.curves]
-        mean, variance = values[0], variances[0]
-        if len(self.curves) > 1:
-            # The candidates' disagreement adds to their own variances: Burnham and Anderson's unconditional variance.
-            shares = self.shares[:, groups, None]
-            mean = (shares * values).sum(0)
-            variance = (shares * (variances + (values - mean) ** 2)).sum(0)
+        if len(self.curves) == 1:
+            return values[0], variances[0]
+        # The candidates' disagreement adds to their own variances: Burnham and Anderson's unconditional variance.
+        shares = self.shares[:, groups, None]
+        mean = (shares * values).sum(0)
+        return mean, (shares * (variances + (values - mean) ** 2)).sum(0)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def half_widths(
+        self, groups: Integers, x: Floats, variance: Floats, reading_variance: Floats | float
+    ) -> tuple[Floats, Floats]:
+        """For the curve, and for a new reading."""
         noise = self.noise_variance[groups, None] * reading_variance
         for_curve, for_reading = self._multipliers(groups, x)
-        return Band(mean, confidence=for_curve * np.sqrt(variance), prediction=for_reading * np.sqrt(variance + noise))
+        return for_curve * np.sqrt(variance), for_reading * np.sqrt(variance + noise)
 
     def _multipliers(self, groups: Integers, x: Floats) -> tuple[Floats, Floats]:
         """Doubt about the noise's shape costs degrees of freedom, by Satterthwaite's rule."""
@@ -84,7 +95,3 @@ def beyond_range(curve: Curve, groups: Integers, x: Floats) -> Floats:
     """How far each x lies beyond its group's data, forgiving rounding; zero among them."""
     low, high = curve.low[groups], curve.high[groups]
     return np.maximum(np.maximum(low - x, x - high) - 1e-9 * (high - low), 0)
-
-
-def is_extrapolated(curve: Curve, groups: Integers, x: Floats) -> Flags:
-    return beyond_range(curve, groups, x) > 0

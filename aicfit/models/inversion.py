@@ -1,71 +1,78 @@
 """Reads x back from y: the roots of a curve, each with the stretch of prediction band around it that holds y."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from aicfit.models.intervals import Bands, beyond_range
-from aicfit.models.model import NO_GROUP
-from aicfit.numerics.arrays import EPSILON, Floats, Integers
+from aicfit.numerics.arrays import EPSILON, Flags, Floats, Integers
 from aicfit.numerics.batches import joined, take
-from aicfit.numerics.roots import crossings, search_grid
+
+
+class Readings(NamedTuple):
+    """On the fitted scale."""
+
+    group: Integers
+    y: Floats
+    given: Floats | None  # weights or sigmas
+    share: Floats  # of one reading's variance
 
 
 class Solutions(NamedTuple):
-    """In order of reading, then of x. A reading with no solution has one entry, of NaN."""
+    """A reading with no solution has one entry, of NaN."""
 
     reading: Integers
     x: Floats
     low: Floats
     high: Floats
+    extrapolated: Flags
 
 
-def solve(bands: Bands, groups: Integers, y: Floats, given: Floats | None, replicates: float) -> Solutions:
-    """Every x in range where the curve equals each y, or else the nearest. `given` holds weights or sigmas."""
-    unknown = np.flatnonzero(groups == NO_GROUP)
-    found = [Solutions(unknown, *np.full((3, len(unknown)), np.nan))]
-    for readings in _sharing_a_band(groups, given):
-        first = readings[0]
-        some = _solve_one_band(bands, groups[first], y[readings], None if given is None else given[[first]], replicates)
-        found.append(some._replace(reading=readings[some.reading]))
-    every = joined(*found)
-    return take(every, np.argsort(every.reading, kind="stable"))
+def solve(bands: Bands, readings: Readings) -> Solutions:
+    """Every x in range where the curve equals each y, or else the nearest."""
+    found = []
+    for rows in _by_group(readings.group):
+        some = _solve_one_curve(bands, take(readings, rows))
+        found.append(some._replace(reading=rows[some.reading]))
+    return joined(*found)
 
 
-def _sharing_a_band(groups: Integers, given: Floats | None) -> Iterator[Integers]:
-    """The readings of each group and weight."""
-    known = np.flatnonzero(groups != NO_GROUP)
-    noise = np.zeros(len(groups)) if given is None else np.nan_to_num(given)
-    order = known[np.lexsort((noise[known], groups[known]))]
-    changes = (np.diff(groups[order]) != 0) | (np.diff(noise[order]) != 0)
-    return (readings for readings in np.split(order, np.flatnonzero(changes) + 1) if len(readings))
+def _by_group(groups: Integers) -> Iterator[Integers]:
+    order = np.argsort(groups, kind="stable")
+    return iter(np.split(order, np.flatnonzero(np.diff(groups[order])) + 1))
 
 
-def _solve_one_band(bands: Bands, group: int, y: Floats, given: Floats | None, replicates: float) -> Solutions:
-    curve, only = bands.curves[0], np.array([group])
+def _solve_one_curve(bands: Bands, readings: Readings) -> Solutions:
+    from aicfit.numerics.roots import crossings, first_crossing, search_grid  # scipy is slow to import
+
+    curve, only = bands.curves[0], readings.group[:1]
 
     def height(x: Floats) -> Floats:
         return curve.value_at(only, x[None])[0]
 
-    def edge(side: int) -> Floats:
-        def edge_height(x: Floats) -> Floats:
-            variance = curve.noise.of(only).band_variance(x[None], given) / replicates
-            band = bands.at(only, x[None], variance)
-            return band.y[0] + side * band.prediction[0]
-
-        return crossings(edge_height, grid, y)
-
-    landmarks = curve.landmarks(group)
-    grid = search_grid(landmarks)
-    roots = crossings(height, grid, y, resolution=32 * EPSILON * float(abs(height(landmarks)).max()))
+    landmarks = curve.landmarks(int(only[0]))
+    rounding = 32 * EPSILON * float(np.fmax.reduce(abs(height(landmarks))))
+    roots = crossings(height, search_grid(landmarks), readings.y, resolution=rounding)
     distance = beyond_range(curve, only, roots)
     wanted = distance == np.fmin.reduce(distance, 1, keepdims=True)
     wanted[:, 0] |= ~wanted.any(1)
-    reading, x = wanted.nonzero()[0], roots[wanted]
-    if not bands.noise_variance[group]:
-        return Solutions(reading, x, x, x)
-    ends = np.hstack([edge(-1), edge(1)])[reading]
-    low = np.fmax.reduce(np.where(ends <= x[:, None], ends, np.nan), 1)
-    high = np.fmin.reduce(np.where(ends >= x[:, None], ends, np.nan), 1)
-    return Solutions(reading, x, low, high)
+    reading, x, extrapolated = wanted.nonzero()[0], roots[wanted], distance[wanted] > 0
+    if not bands.noise_variance[only[0]]:
+        return Solutions(reading, x, x, x, extrapolated)
+    beyond_band = partial(_beyond_band, bands, take(readings, reading))
+    span = float(np.ptp(landmarks))
+    with np.errstate(all="ignore"):
+        slope = (height(x + 1e-6 * span) - readings.y[reading]) / (1e-6 * span)
+        first_step = np.fmin(abs(beyond_band(x, np.arange(len(x))) / slope) * 0.7, span / 50)
+    low, high = (first_crossing(beyond_band, x, side * first_step, farthest=1e12 * span) for side in (-1, 1))
+    return Solutions(reading, x, low, high, extrapolated)
+
+
+def _beyond_band(bands: Bands, readings: Readings, x: Floats, rows: Integers) -> Floats:
+    """By how much these readings lie outside the prediction band at these x."""
+    only, given = readings.group[:1], None if readings.given is None else readings.given[rows]
+    variance = bands.noise.of(only).band_variance(x[None], given) * readings.share[rows]
+    band = bands.at(only, x[None], variance)
+    return abs(band.y[0] - readings.y[rows]) - band.prediction[0]

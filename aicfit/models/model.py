@@ -1,17 +1,17 @@
 """A comparison together with what it is about: the columns, the groups, and some of the rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, Self, TypeVar
 
 import numpy as np
 
 from aicfit.errors import Notice
-from aicfit.models.comparison import Comparison
-from aicfit.models.families.polynomials import Degrees
+from aicfit.models.comparison import Comparison, CurveComparison
 from aicfit.models.findings import Findings, Point
-from aicfit.numerics.arrays import Integers
+from aicfit.numerics.arrays import Floats, Integers
+from aicfit.numerics.transform import PLAIN, Scales
 from aicfit.read.rows import Rows
 from aicfit.read.values.dates import iso
 from aicfit.read.values.keys import spelled_alike
@@ -31,8 +31,12 @@ class Subject:
     origin: float | None  # the date at x = 0, where x is a date
     keys: tuple[str, ...]
     dropped: Integers  # for each group
+    log_jacobian: Floats  # for each group: what the scale of y adds to ln L
     sources: tuple[str, ...]  # the files that were read, which must never be written over
     has_several_files: bool = False
+    scales: Scales = PLAIN  # that the user asked for
+    several_y: tuple[str, ...] = ()
+    units: Mapping[str, str] = field(default_factory=dict)  # of x and y, where the file gives them
     by_file: bool = False  # whether each key starts with a file's name
     zoned: bool | None = None  # whether the dates had offsets from UTC, where that is known
 
@@ -60,30 +64,41 @@ class Model(Generic[Compared]):
     findings: Findings
     sample: Rows | None = None  # for plots
 
+    def scales_of(self, group: int) -> Scales:
+        """Those of its chosen curve."""
+        if not isinstance(self.comparison, CurveComparison):
+            return self.subject.scales
+        curves, which, _ = self.comparison.chosen_curves()
+        return curves[which[group]].scales
+
     def with_outliers(self, outliers: Mapping[int, tuple[Point, ...]]) -> Self:
         return replace(self, findings=self.findings._replace(outliers=outliers))
 
     def notices(self, group: int) -> list[Notice]:
-        """A high degree that wins only by bending towards outliers is no reason to try a higher one."""
         notices = self.comparison.notices(group)
-        best = self.comparison.labels[self.comparison.scores.best[group]].degree
-        if self.findings.degree_without_outliers.get(group, best) < best:
-            return [notice for notice in notices if notice.code != "highest_degree_won"]
-        return notices
+        return [it for it in notices if it.code != "highest_degree_won"] if self._is_cured(group) else notices
 
-    def group_notices(self: "Model[Degrees]") -> list[Notice]:
-        bent = [
-            group
-            for group, without in self.findings.degree_without_outliers.items()
-            if without < self.comparison.scores.best[group]
-        ]
-        return self.comparison.group_notices(bent_by_outliers=bent)
+    def group_notices(self: "Model[CurveComparison]") -> list[Notice]:
+        suspects = {*self.findings.degree_without_outliers, *self.findings.better_scale}
+        return self.comparison.group_notices(cured=list(filter(self._is_cured, suspects)))
+
+    def _is_cured(self, group: int) -> bool:
+        """A high degree that only bends towards outliers, or makes up for the scale, is no reason to try a higher one."""
+        best = self.comparison.scores.best[group]
+        return (
+            bool(self.findings.degree_without_outliers.get(group, best) < best) or group in self.findings.better_scale
+        )
 
 
-def one_group(model: Model[Degrees], group: int) -> Model[Degrees]:
+Curved = TypeVar("Curved", bound=CurveComparison)
+
+
+def one_group(model: Model[Curved], group: int) -> Model[Curved]:
     """A group as a model of its own."""
-    if not model.subject.by:
+    subject = model.subject
+    if not subject.by:
         return model
-    subject = replace(model.subject, by=None, by_file=False, keys=("",), dropped=model.subject.dropped[[group]])
+    subject = replace(subject, by=None, by_file=False, several_y=(), keys=("",))
+    subject = replace(subject, dropped=subject.dropped[[group]], log_jacobian=subject.log_jacobian[[group]])
     sample = model.sample and model.sample.take(model.sample.groups == group)._replace(group=None)
     return Model(subject, model.comparison.only([group]), model.findings.only(group), sample)

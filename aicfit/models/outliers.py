@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from aicfit.numerics.curves import curves_of
 from aicfit.numerics.distributions import is_significant
 from aicfit.numerics.studentised import LEAST_DF, Fitted, least_squares, outlying
 from aicfit.read.rows import Rows, join_rows
+
+if TYPE_CHECKING:
+    from aicfit.models.families.named_fit import NamedFit
 
 OUTLIER_LEVEL = 0.001  # shared among a group's rows
 LOW_DEGREE = 4
@@ -33,6 +36,24 @@ class Outliers(NamedTuple):
 
 def find_outliers(comparison: Degrees, rows: Held) -> Outliers | None:
     return joined_outliers([outliers for _, some in rows.map(partial(_in_batch, comparison)) for outliers in some])
+
+
+def outliers_of_named(fit: "NamedFit", rows: Held, wanted: Flags) -> Outliers | None:
+    """The curve's gradient stands in for the columns of a linear fit."""
+
+    def in_batch(batch: Batch) -> list[Outliers | None]:
+        batch = batch.of(wanted[batch.groups] & ~fit.exact[batch.groups])
+        parts = fit.noise.of(batch.groups).parts(len(batch.groups)) if len(batch.groups) else []
+        return [_of_named(fit, noise, batch.of(at).by_x()) for at, noise in parts]
+
+    return joined_outliers([outliers for _, some in rows.map(in_batch) for outliers in some])
+
+
+def _of_named(fit: "NamedFit", noise: Noise, batch: Batch) -> Outliers | None:
+    groups, ends = batch.groups, batch.x[:, [0, -1]]
+    nodes = batch.x if batch.width < 1_000 else ends
+    fitted = Fitted(take(fit.curves, groups), fit.rss[groups], fit.residual_df[groups], batch.counts, nodes)
+    return _studentised(noise, batch, fitted) if noise.is_gaussian else _discounted(batch, fitted)
 
 
 def joined_outliers(parts: Sequence[Outliers | None]) -> Outliers | None:
@@ -58,7 +79,9 @@ def _among_alike(comparison: Degrees, batch: Batch) -> list[Outliers | None]:
     chosen = comparison.scores.best[batch.groups]
     fit = _least_squares(comparison, batch.groups, chosen)
     if not noise.is_gaussian:
-        return [_discounted(comparison, batch, fit)]
+        curves = curves_of(take(comparison.summaries.at(comparison.scores.best), batch.groups), chosen)
+        rss = np.where(fit.rss > 0, comparison.rss[batch.groups, chosen], 0)
+        return [_discounted(batch, fit._replace(curves=curves, rss=rss))]
     found = _studentised(noise, batch, fit)
     if chosen.min() <= LOW_DEGREE:
         return [found]
@@ -94,16 +117,14 @@ def _followed(comparison: Degrees, batch: Batch) -> Outliers | None:
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def _discounted(comparison: Degrees, batch: Batch, least_squares: Fitted) -> Outliers | None:
+def _discounted(batch: Batch, fit: Fitted) -> Outliers | None:
     """Wild rows hardly move a robust fit, so each is measured against it as it stands."""
-    degree, df = comparison.scores.best[batch.groups], least_squares.residual_df
-    curves = curves_of(take(comparison.summaries.at(comparison.scores.best), batch.groups), degree)
-    sd = SIGMA_PER_SCALE * np.sqrt(comparison.rss[batch.groups, degree] / df)
-    sigmas = (batch.y - curves.at(batch.x)) / sd[:, None]
-    can_tell = (least_squares.rss > 0) & (df > LEAST_DF)
+    df = fit.residual_df
+    sigmas = (batch.y - fit.curves.at(batch.x)) / (SIGMA_PER_SCALE * np.sqrt(fit.rss / df))[:, None]
+    can_tell = (fit.rss > 0) & (df > LEAST_DF)
     entry, position = batch.positions((abs(sigmas) > 3) & can_tell[:, None])
     sigmas = sigmas[entry, position]
-    stays = is_significant(sigmas**2, 1, df[entry] - 1, OUTLIER_LEVEL / least_squares.n[entry])
+    stays = is_significant(sigmas**2, 1, df[entry] - 1, OUTLIER_LEVEL / fit.n[entry])
     return Outliers(batch.rows_at(entry, position), sigmas).among(stays)
 
 

@@ -1,25 +1,27 @@
 """Records whose fields share a leading batch axis, and the packing of ragged groups into such batches."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from aicfit.numerics.arrays import Flags, Index, Integers, Numbers
+from aicfit.numerics.arrays import Flags, Index, Integers
 
-Batched = TypeVar("Batched", bound=tuple[Numbers, ...])
+Batched = TypeVar("Batched", bound=tuple[Any, ...])
 
 BATCH_ROWS = 65_536
 _POSITION_BITS = 40
 
 
 def take(record: Batched, index: Index) -> Batched:
-    return type(record)(*(field[index] for field in record))
+    """A field that is no array is the same for all entries."""
+    return type(record)(*(field[index] if isinstance(field, np.ndarray) else field for field in record))
 
 
 def put(record: Batched, index: Index, values: Batched) -> None:
     for field, value in zip(record, values, strict=True):
-        field[index] = value
+        if isinstance(field, np.ndarray):
+            field[index] = value
 
 
 def joined(*records: Batched) -> Batched:

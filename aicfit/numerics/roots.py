@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.optimize import elementwise
 
-from aicfit.numerics.arrays import Floats, Integers
+from aicfit.numerics.arrays import Floats, Integers, Numbers
 
 Function: TypeAlias = Callable[[Floats], Floats]
 
@@ -44,6 +44,41 @@ def crossings(function: Function, grid: Floats, targets: Floats, resolution: flo
         roots[touching, run + 1] = np.nan
         touched_before = touching
     return roots
+
+
+@np.errstate(over="ignore", invalid="ignore", divide="ignore")
+def first_crossing(
+    function: Callable[[Floats, Integers], Floats], start: Floats, step: Floats, farthest: float
+) -> Floats:
+    """Where each of many functions first turns positive, going from its start in ever longer steps; else NaN.
+
+    `function` takes some x, and the numbers of the functions that they are for.
+    """
+    inside, outside = start.copy(), np.full(len(start), np.nan)
+    going, distance, growth = np.flatnonzero(np.isfinite(start + step)), step.copy(), 1.2
+    distance[distance == 0] = np.copysign(farthest * 1e-27, distance[distance == 0])
+    while len(going):
+        x = start[going] + distance[going]
+        value = function(x, going)
+        outside[going[value > 0]] = x[value > 0]
+        stays = (value <= 0) & (abs(distance[going]) < farthest)
+        going = going[stays]
+        inside[going] = x[stays]
+        growth += 0.1
+        distance[going] *= growth
+    found = np.flatnonzero(np.isfinite(outside))
+    bracket = np.minimum(inside, outside)[found], np.maximum(inside, outside)[found]
+    outside[found] = _root_within(lambda x, numbers: function(x, numbers.astype(np.intp)), bracket, found)
+    return outside
+
+
+def _root_within(function: Callable[..., Floats], bracket: tuple[Floats, Floats], argument: Numbers) -> Floats:
+    if not len(argument):
+        return np.zeros(0)
+    found = elementwise.find_root(function, bracket, args=(argument,))
+    # Rounding can move a root that lies on the bracket's very end to just outside it.
+    nearer_end = np.where(abs(found.f_bracket[0]) < abs(found.f_bracket[1]), *found.bracket)
+    return np.where(np.isnan(found.x), nearer_end, found.x)
 
 
 def _tabulate(function: Function, x: Floats) -> tuple[Floats, Floats]:
@@ -88,11 +123,7 @@ def _solve_monotone(function: Function, x: Floats, y: Floats, targets: Floats) -
         x, y = x[::-1], y[::-1]
     roots = np.full(len(targets), np.nan)
     inside = np.flatnonzero((targets > y[0]) & (targets < y[-1]))
-    if len(inside):
-        above = np.searchsorted(y, targets[inside])
-        bracket = np.minimum(x[above - 1], x[above]), np.maximum(x[above - 1], x[above])
-        found = elementwise.find_root(excess, bracket, args=(targets[inside],))
-        # Rounding can move a root that lies on the bracket's very end to just outside it.
-        nearer_end = np.where(abs(found.f_bracket[0]) < abs(found.f_bracket[1]), *found.bracket)
-        roots[inside] = np.where(np.isnan(found.x), nearer_end, found.x)
+    above = np.searchsorted(y, targets[inside])
+    bracket = np.minimum(x[above - 1], x[above]), np.maximum(x[above - 1], x[above])
+    roots[inside] = _root_within(excess, bracket, targets[inside])
     return roots

@@ -1,6 +1,6 @@
 """Externally studentised residuals: how far each row lies from the fit to all the others, in standard deviations."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,6 +11,11 @@ from aicfit.numerics.distributions import is_significant
 from aicfit.numerics.polynomial import Summary
 from aicfit.numerics.whitening import Whitening
 
+if TYPE_CHECKING:
+    from aicfit.numerics.named_curves import NamedCurves
+
+AnyCurves: TypeAlias = "Curves | NamedCurves"
+
 FULL_LEVERAGE = 1 - 1e-9  # such a row alone decides the curve there, so nothing can contradict it
 EXACT_SHARE = 1e-12  # of the RSS: if the other rows leave less, they fit exactly
 LEAST_DF, LEAST_DF_IF_EXACT = 2, 5  # a few rounded values often lie on a curve by chance
@@ -19,9 +24,9 @@ LEVERAGE_MARGIN = 0.2
 
 
 class Fitted(NamedTuple):
-    """A least-squares polynomial for each entry of a batch."""
+    """A least-squares curve for each entry of a batch."""
 
-    curves: Curves
+    curves: AnyCurves
     rss: Floats
     residual_df: Integers
     n: Integers
@@ -84,7 +89,7 @@ def _is_significant(gain: Floats, rss: Floats, df: Integers, limit: Floats) -> F
     return is_significant(_statistic(gain, rss, df), 1, df, limit) & ~could_be_chance
 
 
-def _pulls(x: Floats, y: Floats, whitening: Whitening, curves: Curves) -> _Pulls:
+def _pulls(x: Floats, y: Floats, whitening: Whitening, curves: AnyCurves) -> _Pulls:
     return _Pulls(
         pull=whitening.times_precision((y - curves.at(x))[:, None])[:, 0],
         precision=whitening.precision_diagonal(),
@@ -109,7 +114,7 @@ def _gains_that_matter(x: Floats, y: Floats, whitening: Whitening, fit: Fitted, 
     return gains
 
 
-def _all_gains(x: Floats, y: Floats, whitening: Whitening, curves: Curves) -> Floats:
+def _all_gains(x: Floats, y: Floats, whitening: Whitening, curves: AnyCurves) -> Floats:
     gains = np.empty(x.shape)
     for part in slices(x.shape[1], CACHED_POINTS):
         start = max(part.start - 1, 0)
@@ -119,7 +124,7 @@ def _all_gains(x: Floats, y: Floats, whitening: Whitening, curves: Curves) -> Fl
     return gains
 
 
-def _pulls_of_rows(x: Floats, y: Floats, whitening: Whitening, curves: Curves, rows: Integers) -> _Pulls:
+def _pulls_of_rows(x: Floats, y: Floats, whitening: Whitening, curves: AnyCurves, rows: Integers) -> _Pulls:
     """Of some rows of one entry."""
     is_near = np.zeros(len(x), bool)
     is_near[np.clip(rows[:, None] + [-1, 0, 1], 0, len(x) - 1)] = True

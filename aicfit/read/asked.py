@@ -26,6 +26,7 @@ class Asked(NamedTuple):
     saved: dict[str, str]  # as the model's data had them
     origin: float | None  # where the given values are dates
     zoned: bool | None  # whether the model's dates had offsets from UTC, if that is known
+    unit: str  # of the given values in the model's data, if it had one
     needs_key: bool
 
 
@@ -44,7 +45,7 @@ def read_asked(source: Source, asked: Asked, options: Options, notices: list[Not
     with open_table(source, options, Expected(1, [name.strip().lower()])) as table:
         fields = _fields(table, asked)
         key = find_column(table, asked.saved["by"]) if asked.needs_key else None
-        table.notations = {fields["values"].column.label: Notation(zoned=asked.zoned)}
+        table.notations = {fields["values"].column.label: Notation(stated_unit=asked.unit, zoned=asked.zoned)}
         for read in table.pieces(list(fields.values()), key, texts=True):
             yield _rows(read(), table, fields, asked)
         notices += table.notices

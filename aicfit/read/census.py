@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from aicfit.errors import AicfitError, Notice
-from aicfit.numerics.arrays import Integers
+from aicfit.numerics.arrays import Floats, Integers
 from aicfit.options import MAX_GROUPS
 from aicfit.read.nines import Extreme, merged
 from aicfit.read.roles import Roles
 from aicfit.read.rows import LINE_BITS, Rows
 from aicfit.read.table import Origin
 from aicfit.read.usable import Block
-from aicfit.read.values.notation import mixed_zones
+from aicfit.read.values.notation import mixed_zones, other_unit
 from aicfit.wording import counted, listed, option, quoted
 
 MOST_FILE_NOTICES = 6
@@ -25,6 +25,7 @@ class Census:
         self.groups_and_sources: set[tuple[int, int]] = set()  # the pairs that have rows, if that is noted
         self.codes: dict[str, int] = {} if grouped else {"": 0}  # groups are numbered in order of first appearance
         self.dropped = np.zeros(len(self.codes), np.intp)  # for each group
+        self.log_jacobian = np.zeros(len(self.codes))
         self.used = 0
         self.omitted: list[Rows] = []  # at the user's wish
         self.keyless = 0
@@ -33,6 +34,7 @@ class Census:
         self.origins: dict[int, Origin] = {}  # by the source's number
         self.file_notices: list[Notice] = []
         self.extremes: dict[str, list[Extreme]] = {}  # by column
+        self.units: dict[str, str] = {}  # by column, where the files give them
         self.zoned: bool | None = None  # whether x is times with an offset from UTC
 
     @property
@@ -43,12 +45,12 @@ class Census:
         """For another pass, in which the groups keep their numbers."""
         census = Census(self.grouped, self.notes_sources)
         census.codes = dict(self.codes)
-        census.dropped = np.zeros_like(self.dropped)
+        census.dropped, census.log_jacobian = np.zeros_like(self.dropped), np.zeros_like(self.log_jacobian)
         return census
 
     def admit(self, block: Block) -> Rows:
         """Counts a block, and gives its rows the numbers that their groups have in the whole data."""
-        codes = self._count(block.keys, block.dropped)
+        codes = self._count(block.keys, block.dropped, block.log_jacobian)
         self.outside += block.outside
         self.comments += block.comments
         self.used += block.rows.size
@@ -66,7 +68,7 @@ class Census:
 
     def absorb(self, other: "Census") -> Integers:
         """Counts a pass over further sources, and gives the numbers that its groups have here."""
-        codes = self._count(list(other.codes), other.dropped)
+        codes = self._count(list(other.codes), other.dropped, other.log_jacobian)
         self.used += other.used
         self.groups_and_sources.update((int(codes[group]), source) for group, source in other.groups_and_sources)
         self.omitted += [rows.renumbered(np.append(codes, -1)) for rows in other.omitted]
@@ -76,6 +78,9 @@ class Census:
         self.origins |= other.origins
         self.file_notices += other.file_notices
         self._widen(other.extremes)
+        for column, unit in other.units.items():
+            if self.units.setdefault(column, unit) != unit:
+                raise other_unit(unit, self.units[column], next(iter(other.origins.values())).name)
         if {self.zoned, other.zoned} == {True, False}:
             raise mixed_zones(next(iter(other.origins.values())).name)
         self.zoned = other.zoned if self.zoned is None else self.zoned
@@ -90,7 +95,7 @@ class Census:
             notices.append(Notice("comments", f"Skipped {counted(self.comments, 'comment line')} among the data."))
         if dropped := int(self.dropped.sum()) + self.keyless:
             columns = [*(field.column for field in roles.fields), roles.by]
-            names = listed([quoted(column.label) for column in columns if column], 6, "or")
+            names = listed([*dict.fromkeys(quoted(column.label) for column in columns if column)], 6, "or")
             notices.append(Notice("dropped_rows", f"Dropped {counted(dropped, 'row')} with no value for {names}."))
         if self.outside:
             message = f"Left out {counted(self.outside, 'row')} outside {option('x_range')}."
@@ -101,15 +106,18 @@ class Census:
         for column, found in extremes.items():
             self.extremes[column] = merged(self.extremes.get(column, []), found)
 
-    def _count(self, keys: list[str], dropped: Integers) -> Integers:
+    def _count(self, keys: list[str], dropped: Integers, log_jacobian: Floats | None) -> Integers:
         """The keys' numbers. An empty key is no group, and gets -1."""
         known = list(map(self.codes.get, keys))
         if None in known:
             known = [self._number(key) if code is None else code for key, code in zip(keys, known, strict=True)]
-            self.dropped = np.concatenate([self.dropped, np.zeros(len(self.codes) - len(self.dropped), np.intp)])
+            more = (0, len(self.codes) - len(self.dropped))
+            self.dropped, self.log_jacobian = np.pad(self.dropped, more), np.pad(self.log_jacobian, more)
         codes = np.array(known, np.intp)
+        keyed = codes >= 0
+        if log_jacobian is not None:
+            self.log_jacobian[codes[keyed]] += log_jacobian[keyed]
         if dropped.any():
-            keyed = codes >= 0
             self.dropped[codes[keyed]] += dropped[keyed]
             self.keyless += int(dropped[~keyed].sum())
         return codes

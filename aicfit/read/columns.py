@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from aicfit.errors import AicfitError
+from aicfit.numerics.transform import IDENTITY, Transform
+from aicfit.read.expressions import may_be_expression, parse_expression
 from aicfit.read.table import Column, Table
 from aicfit.read.values.cells import VALUE_KINDS
 from aicfit.wording import listed, option, quoted
@@ -22,6 +24,16 @@ def find_column(table: Table, name: Name) -> Column:
     if str(name).isdecimal() and 1 <= int(name) <= len(table.columns):
         return table.columns[int(name) - 1]
     raise no_such_column(table, str(name))
+
+
+def find_expression(table: Table, name: Name, aliases: Mapping[str, Column] = {}) -> tuple[Column, Transform]:
+    """A column of exactly that name comes first. `aliases` are further names, where no column has them."""
+    if may_be_expression(name) and not column_named(table, str(name)):
+        named = {column.name.strip() for column in table.columns}
+        if found := parse_expression(str(name), [*named, *aliases]):
+            used, transform = found
+            return column_named(table, used) or aliases[used], transform
+    return find_column(table, name), IDENTITY
 
 
 def column_named(table: Table, name: str, among: Sequence[Column] | None = None) -> Column | None:

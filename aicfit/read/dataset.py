@@ -12,6 +12,7 @@ from aicfit.options import Options
 from aicfit.read.census import Census
 from aicfit.read.nines import refuse_codes
 from aicfit.read.omitted import omitted_places
+from aicfit.read.rescaling import rescaled
 from aicfit.read.roles import Roles, Wanted, assign_roles, match_roles
 from aicfit.read.rows import LINE_BITS, RowError
 from aicfit.read.sources import STDIN, File, Source, open_table, refuse_unusable_options, split_file
@@ -91,6 +92,7 @@ class Dataset:
         roles = match_roles(table, self.wanted, self._roles) if self._roles else self._resolve(table)
         jobs = table.pieces(roles.fields, roles.by)
         self.census.zoned = table.notations[roles.x[0].column.label].zoned
+        self.census.units |= {column: it.stated_unit for column, it in table.notations.items() if it.stated_unit}
         self.census.file_notices += table.notices
         return (partial(self._block, read, table, roles, source_number) for read in jobs)
 
@@ -143,10 +145,11 @@ class Dataset:
 
     def _block(self, read: Callable[[], Piece], table: Table, roles: Roles, source_number: int) -> Block:
         block = usable_rows(read(), table, roles, self._x_range, source_number, self._omitted)
+        block = rescaled(block, roles, self.wanted.sigma_is_known)
         return keyed_by_file(block, table.name) if self.options.by_file else block
 
     def _empty_block(self, name: str) -> Block:
-        block = empty_block(self.roles)
+        block = rescaled(empty_block(self.roles), self.roles, self.wanted.sigma_is_known)
         return keyed_by_file(block, name) if self.options.by_file else block
 
     def _resolve_from_first(self) -> None:

@@ -1,21 +1,27 @@
 """Decides which columns are x, y, the weights and the group key."""
 
 import shlex
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from aicfit.errors import AicfitError
+from aicfit.errors import AicfitError, require
+from aicfit.numerics.transform import IDENTITY, PLAIN, Scales, Transform
 from aicfit.options import MAX_PREDICTORS
 from aicfit.read.columns import (
     Name,
     column_named,
     describe_columns,
     find_column,
+    find_expression,
+    folded,
     holding_values,
     no_such_column,
     shortest_name,
 )
+from aicfit.read.expressions import may_be_expression, parse_expression
 from aicfit.read.table import Column, Expected, Field, Table
 from aicfit.read.values.dates import DAY, duration
+from aicfit.read.values.notation import refuse_separate_halves
 from aicfit.wording import listed, names_flags, option, options, quoted
 
 KEY_JOINER = " / "
@@ -32,7 +38,14 @@ class Wanted(NamedTuple):
     most_predictors: int = 1
     usual: tuple[str, str] = ("x", "y")  # the names to look for first
     more_y: tuple[Name, ...] = ()  # each y is then a group
+    scales: Scales = PLAIN  # to follow any expressions
+    usual_scales: Scales = PLAIN  # where neither is given
+    sigma_is_known: bool = False
     needs_zero: str = ""  # an option that needs x to have a true zero, if one is given
+
+    @property
+    def y_names(self) -> list[Name]:
+        return [] if self.y is None else [self.y, *self.more_y]
 
     @property
     def named(self) -> list[Name]:
@@ -40,7 +53,8 @@ class Wanted(NamedTuple):
 
     @property
     def expected(self) -> Expected:
-        names = [str(name).strip().lower() for name in self.named]
+        rule = self.given if may_be_expression(self.given) else None  # such as 1/y, which names no column
+        names = [str(name).strip().lower() for name in self.named if name is not rule]
         return Expected(2, names or ["x", "y"])
 
 
@@ -67,29 +81,57 @@ class Roles(NamedTuple):
         return KEY_JOINER.join([*labels, "column"] if self.more_y else labels) or None
 
     @property
+    def scales(self) -> Scales:
+        return Scales(self.x[0].transform if len(self.x) == 1 else IDENTITY, self.y.transform)
+
+    @property
     def dated(self) -> bool:
         return self.x[0].kind == "date"
 
 
 def assign_roles(table: Table, wanted: Wanted) -> Roles:
-    y, given, by = (_found(table, name) for name in (wanted.y, wanted.given, wanted.by))
-    x = [find_column(table, name) for name in wanted.x]
-    more_y = [find_column(table, name) for name in wanted.more_y]
-    free = [column for column in table.columns if column not in (*x, y, *more_y, given, by)]
-    x_fields, y = _predictor_fields(table, wanted, free, x, y)
-    _refuse_repeats([*(field.column for field in x_fields), y, *more_y])
-    return Roles(
-        x=tuple(x_fields),
-        y=_numbers(table, y),
-        given=given and _numbers(table, given),
-        by=by,
-        has_header=table.has_header,
-        more_y=tuple(_numbers(table, column) for column in more_y),
-    )
+    x_columns, x_transforms = _expressions(table, wanted.x)
+    y_columns, y_transforms = _expressions(table, wanted.y_names)
+    by = None if wanted.by is None else find_column(table, wanted.by)
+    taken = [*x_columns, *y_columns, by, _own_column(table, wanted.given)]
+    free = [column for column in table.columns if column not in taken]
+    x, y = _predictor_fields(table, wanted, free, x_columns, y_columns[0] if y_columns else None)
+    ys = [_numbers(table, column) for column in [y, *y_columns[1:]]]
+    x = _transformed(x, x_transforms, wanted.scales.x, wanted.usual_scales.x)
+    ys = _transformed(ys, y_transforms, wanted.scales.y, wanted.usual_scales.y)
+    _refuse_repeats(x, ys)
+    given = None if wanted.given is None else _given(table, wanted.given, x, ys)
+    return Roles(tuple(x), ys[0], given, by, has_header=table.has_header, more_y=tuple(ys[1:]))
 
 
-def _found(table: Table, name: Name | None) -> Column | None:
-    return None if name is None else find_column(table, name)
+def _expressions(table: Table, names: Sequence[Name]) -> tuple[list[Column], list[Transform]]:
+    found = [find_expression(table, name) for name in names]
+    return [column for column, _ in found], [transform for _, transform in found]
+
+
+def _transformed(fields: list[Field], own: list[Transform], further: Transform, usual: Transform) -> list[Field]:
+    transforms = [transform.then(further) or usual for transform in own or [IDENTITY] * len(fields)]
+    for field, transform in zip(fields, transforms, strict=True):
+        require(not transform or field.kind != "date", f"{quoted(field.label)} holds dates, which take no expression.")
+    return [field._replace(transform=transform) for field, transform in zip(fields, transforms, strict=True)]
+
+
+def _own_column(table: Table, given: Name | None) -> Column | None:
+    """That of the weights or sigmas, unless they may be worked out from x or y."""
+    if given is None:
+        return None
+    if not may_be_expression(given) or column_named(table, str(given)):
+        return find_column(table, given)
+    others = holding_values(table, table.columns)
+    found = parse_expression(str(given), [it.name.strip() for it in others if folded(it.name) not in ("x", "y")])
+    return column_named(table, found[0]) if found and len(others) > 2 else None
+
+
+def _given(table: Table, name: Name, x: list[Field], ys: list[Field]) -> Field:
+    aliases = {"y": ys[0].column} | ({"x": x[0].column} if len(x) == 1 else {})
+    column, transform = find_expression(table, name, aliases)
+    require(len(ys) == 1 or column not in [y.column for y in ys], "With several y, the weights cannot depend on y.")
+    return _numbers(table, column)._replace(transform=transform)
 
 
 def _predictor_fields(
@@ -131,7 +173,9 @@ def _same_column(table: Table, column: Column) -> Column:
 
 
 def _same_field(table: Table, field: Field) -> Field:
-    return Field(_same_column(table, field.column), field.kind, field.clock and _same_column(table, field.clock))
+    return field._replace(
+        column=_same_column(table, field.column), clock=field.clock and _same_column(table, field.clock)
+    )
 
 
 def _axis(table: Table, wanted: Wanted, column: Column, free: list[Column]) -> Field:
@@ -149,6 +193,7 @@ def dated_field(table: Table, column: Column, free: list[Column]) -> Field:
     has_time = column.has_time or any(":" in cell for cell in column.cells)
     if has_time or not clock or not _is_time_of_day(clock):
         return Field(column, "date")
+    refuse_separate_halves(table, clock)
     table.note("time_joined", f"x is {quoted(column.label)} with the time of day in {quoted(clock.label)}.")
     return Field(column, "date", clock)
 
@@ -164,12 +209,17 @@ def _numbers(table: Table, column: Column) -> Field:
     return Field(column, "number")
 
 
-def _refuse_repeats(used: list[Column]) -> None:
+def _refuse_repeats(x: list[Field], ys: list[Field]) -> None:
+    """A column may give several predictors, such as t and t^2."""
+    require(len({y.transform for y in ys}) == 1, "Several y must all be on one scale.", "Fit them one at a time.")
     seen = set()
-    for column in used:
-        if column.position in seen:
-            raise AicfitError(f"Column {quoted(column.label)} is chosen twice.", "Name each column once.")
-        seen.add(column.position)
+    for field in (*x, *ys):
+        if field.label in seen and sum(it.column.position == field.column.position for it in (*x, *ys)) > 1:
+            raise AicfitError(f"Column {quoted(field.label)} is chosen twice.", "Name each column once.")
+        seen.add(field.label)
+    for y in ys:
+        is_apart = all(field.column.position != y.column.position for field in x)
+        require(is_apart, f"Column {quoted(y.column.label)} is chosen twice.", "Name each column once.")
 
 
 def _x_and_y(

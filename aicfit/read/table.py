@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from aicfit.errors import Notice
 from aicfit.numerics.arrays import Floats, Integers
+from aicfit.numerics.transform import IDENTITY, Transform
 from aicfit.options import Options
 from aicfit.read.values.cells import Kind, vocabulary_of
 from aicfit.read.values.notation import Notation, notation_of
@@ -30,6 +31,7 @@ class Column(NamedTuple):
     cells: Sequence[str] = ()  # the first few, where they are text
     zoned: bool | None = None  # whether a type of dates has a time zone
     has_time: bool = False  # whether its type holds a time of day
+    unit: str = ""  # from a row of units
 
     @property
     def label(self) -> str:
@@ -42,6 +44,11 @@ class Field(NamedTuple):
     column: Column
     kind: Literal["number", "date", "clock"]
     clock: Column | None = None  # the time of day that goes with a date
+    transform: Transform = IDENTITY  # which the reader of a fit applies, once it has the usable rows
+
+    @property
+    def label(self) -> str:
+        return self.transform.text(self.column.label)
 
 
 class Keys(NamedTuple):

@@ -27,6 +27,7 @@ class Block(NamedTuple):
     omitted: Rows | None = None
     extremes: Mapping[str, list[Extreme]] = {}  # by column
     notices: Sequence[Notice] = ()
+    log_jacobian: Floats | None = None  # for each key: Σ ln |slope| of the change of scale of y
 
 
 class Values(NamedTuple):

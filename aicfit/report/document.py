@@ -42,9 +42,13 @@ class Table(NamedTuple):
     marked: int | None = None  # the chosen row
     more: Iterable[list[Column]] = ()  # further blocks of rows, worked out as they are written
     struck: Collection[int] = ()  # the rows that are ruled out
+    shown: int | None = None  # how many of the rows people see, if not all
 
     def for_people(self) -> Iterator[list[Column]]:
-        return ([it for it in block if it.title is not None] for block in chain([self.columns], self.more))
+        first = (
+            self.columns if self.shown is None else [it._replace(values=it.values[: self.shown]) for it in self.columns]
+        )
+        return ([it for it in block if it.title is not None] for block in chain([first], self.more))
 
     def for_machines(self) -> Iterator[list[tuple[str, Values]]]:
         blocks = chain([self.columns], self.more)

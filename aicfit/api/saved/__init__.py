@@ -6,21 +6,21 @@ from typing import TypeAlias
 
 from aicfit.api.keywords import Path
 from aicfit.errors import AicfitError
-from aicfit.models.families.polynomials import Degrees
+from aicfit.models.comparison import CurveComparison
 from aicfit.models.model import Model
 
 
 class HasModel(ABC):
     @property
     @abstractmethod
-    def model(self) -> Model[Degrees]: ...
+    def model(self) -> Model[CurveComparison]: ...
 
 
 Saved: TypeAlias = Path | HasModel
 """A saved model's path, or a result of `select`."""
 
 
-def model_of(saved: Saved) -> Model[Degrees]:
+def model_of(saved: Saved) -> Model[CurveComparison]:
     if isinstance(saved, HasModel):
         return saved.model
     if not isinstance(saved, str | os.PathLike):

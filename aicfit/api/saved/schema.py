@@ -19,6 +19,7 @@ class Header(Struct):
 
     format: object = None
     version: object = None
+    family: object = None
 
 
 class SavedSummary(Struct):
@@ -49,44 +50,106 @@ class EstimatedNoise(Struct):
     values: dict[str, Number]
 
 
-class SavedGroup(Struct, omit_defaults=True):
-    """The members with defaults came with version 2."""
+class SavedScale(Struct):
+    name: Literal["log-x", "log-y", "log-log"]
+    degree: Degree
+    gain: float | None
+
+
+class AnyGroup(Struct, kw_only=True, omit_defaults=True):
+    """In any group, the members with defaults came with version 2."""
 
     group: str | None
-    degree: Degree | None
     dropped: Count
-    summary: SavedSummary
+    log_jacobian: Number = 0
     noise: EstimatedNoise | None = None
+    outliers: list[SavedPoint] = []
+    omitted: list[SavedPoint] = []
+
+
+class SavedGroup(AnyGroup, kw_only=True):
+    degree: Degree | None
+    summary: SavedSummary
     ruled_out: dict[Degree, Reason] = {}
     textbook_degree: Degree | None = None
-    outliers: list[SavedPoint] = []
     degree_without_outliers: Degree | None = None
-    omitted: list[SavedPoint] = []
+    better_scale: SavedScale | None = None
     robust_summaries: list[SavedSummary] = []  # one for each degree from 0
 
 
-class SavedNoise(Struct):
+class SavedCandidate(Struct):
+    degree: Degree | None
+    k: Count
+    rss: float | None
+    log_likelihood: float | None
+    exact: bool
+    ruled_out: str | None
+
+
+class SavedShape(Struct):
+    origin: Number
+    unit: Annotated[float, Meta(gt=0)]
+    amplitudes: list[Number]
+    inner: list[Number]
+    inverse: list[list[Number]]
+
+
+class SavedCurve(Struct, omit_defaults=True):
+    rss: SumOfSquares
+    null_rss: SumOfSquares
+    low: Number
+    high: Number
+    weight: float  # of a typical row, or for a named curve Σ ln w. It decides only the digits of the equation
+    summary: SavedSummary | None = None  # of a polynomial
+    shape: SavedShape | None = None  # of a named curve
+
+
+class SavedKindsGroup(AnyGroup, kw_only=True):
+    name: str | None
+    n: Count
+    criterion: str
+    candidates: list[SavedCandidate]
+    curve: SavedCurve | None
+
+
+class SavedNoise(Struct, omit_defaults=True):
     kind: str
     column: str | None
     sigma: Annotated[float, Meta(gt=0)] | None
+    rule: str | None = None  # an expression of w, which stands for x, y or the column
+    rule_of: Literal["x", "y", "column"] = "column"
 
 
-class SavedModel(Struct, kw_only=True):
+class AnyModel(Struct, kw_only=True):
     format: str
     version: Literal[1, 2]
     about: list[str] = []  # for people, and never read back
     x: str
     y: str
+    x_scale: str = "x"
+    y_scale: str = "y"
     x_origin: str | None
     x_zoned: bool | None = None
+    units: dict[str, str] = {}
     by: str | None
     by_file: bool = False
+    several_y: list[str] = []
+    several_files: bool = False
     noise: SavedNoise
     intercept: bool
-    min_degree: Degree
-    max_degree: Degree | None
     criterion: Literal["auto", "aic", "aicc", "bic"]
     count_variance: bool
+
+
+class SavedModel(AnyModel, kw_only=True):
+    min_degree: Degree
+    max_degree: Degree | None
     textbook: bool = True  # as every model of version 1 is
-    several_files: bool = False
     groups: Annotated[list[SavedGroup], Meta(min_length=1)]
+
+
+class SavedCurves(AnyModel, kw_only=True):
+    family: Literal["curves"] = "curves"
+    names: Annotated[list[str], Meta(min_length=1)]  # of the candidates
+    needs: list[str]  # what each needs of the data, in words
+    groups: Annotated[list[SavedKindsGroup], Meta(min_length=1)]

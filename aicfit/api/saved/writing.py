@@ -1,118 +1,138 @@
 """A model as a file."""
 
+from typing import TYPE_CHECKING, TypeAlias, cast
+
 import msgspec
 import numpy as np
+from msgspec.structs import asdict, replace
 
+from aicfit.api.saved.parts import estimated_noises, saved_noise, saved_points, saved_summaries
 from aicfit.api.saved.schema import (
     FORMAT,
     VERSION,
-    EstimatedNoise,
+    AnyGroup,
+    AnyModel,
     Reason,
+    SavedCurves,
     SavedGroup,
+    SavedKindsGroup,
     SavedModel,
-    SavedNoise,
-    SavedPoint,
-    SavedSummary,
+    SavedScale,
 )
+from aicfit.models.comparison import CurveComparison
 from aicfit.models.criteria import SWINGS, TOO_FEW_ROWS
 from aicfit.models.families.degree_summaries import OwnSummaries
 from aicfit.models.families.polynomials import Degrees
-from aicfit.models.findings import Point
+from aicfit.models.findings import Findings
 from aicfit.models.model import Model
-from aicfit.models.noise import KINDS
-from aicfit.models.noise.equal import Equal
-from aicfit.models.noise.estimated import Estimated
-from aicfit.numerics.polynomial import Summary, truncate
+from aicfit.numerics.polynomial import truncate
 from aicfit.report.views.about import about
+
+if TYPE_CHECKING:
+    from aicfit.models.families.kinds import CurveKinds
+
+Saved: TypeAlias = SavedModel | SavedCurves
 
 _REASONS: dict[int, Reason] = {SWINGS: "swings", TOO_FEW_ROWS: "too_few_rows"}
 
 
-def encode_model(model: Model[Degrees]) -> bytes:
-    subject, comparison = model.subject, model.comparison
-    options, noise = comparison.family.options, comparison.noise
-    given = noise if noise.kind in KINDS and not isinstance(noise, Estimated) else Equal()
-    saved = SavedModel(
+def encode_model(model: Model[CurveComparison]) -> bytes:
+    """Each group has one line, so that a diff stays short."""
+    comparison, head, groups = model.comparison, _head(model), _groups(model)
+    saved: Saved
+    if isinstance(comparison, Degrees):
+        saved = _of_degrees(comparison, model.findings, head, groups)
+    else:
+        saved = _of_kinds(cast("CurveKinds", comparison), head, groups)
+    lines = b",\n    ".join(map(msgspec.json.encode, saved.groups))
+    start = msgspec.json.format(msgspec.json.encode(replace(saved, groups=[])))
+    return b"%s[\n    %s\n  ]\n}\n" % (start.removesuffix(b"[]\n}"), lines)
+
+
+def _head(model: Model[CurveComparison]) -> AnyModel:
+    subject, scoring = model.subject, model.comparison.scoring
+    return AnyModel(
         format=FORMAT,
         version=VERSION,
         about=about(model),
         x=subject.x,
         y=subject.y,
+        x_scale=subject.scales.x.text("x"),
+        y_scale=subject.scales.y.text("y"),
         x_origin=subject.x_origin,
         x_zoned=subject.zoned,
+        units=dict(subject.units),
         by=subject.by,
         by_file=subject.by_file,
-        noise=SavedNoise(kind=given.kind, column=given.column, sigma=getattr(given, "sigma", None)),
-        intercept=options.intercept,
-        min_degree=options.min_degree,
-        max_degree=options.max_degree,
-        criterion=options.criterion,
-        count_variance=options.count_variance,
-        textbook=options.textbook,
+        several_y=list(subject.several_y),
         several_files=subject.has_several_files,
-        groups=_saved_groups(model),
+        noise=saved_noise(scoring.noise),
+        intercept=model.comparison.intercept,
+        criterion=scoring.criterion,
+        count_variance=scoring.count_variance,
     )
-    return _laid_out(saved)
 
 
-def _laid_out(saved: SavedModel) -> bytes:
-    """Each group has one line, so that a diff stays short."""
-    groups = b",\n    ".join(map(msgspec.json.encode, saved.groups))
-    head = msgspec.json.format(msgspec.json.encode(msgspec.structs.replace(saved, groups=[])))
-    return b"%s[\n    %s\n  ]\n}\n" % (head.removesuffix(b"[]\n}"), groups)
+def _groups(model: Model[CurveComparison]) -> list[AnyGroup]:
+    subject, findings = model.subject, model.findings
+    noises = estimated_noises(model.comparison.noise, len(subject.keys))
+    return [
+        AnyGroup(
+            group=key if subject.by else None,
+            dropped=int(subject.dropped[group]),
+            log_jacobian=float(subject.log_jacobian[group]) or 0,
+            noise=noises.get(group),
+            outliers=saved_points(findings.outliers.get(group, ())),
+            omitted=saved_points(findings.omitted.get(group, ())),
+        )
+        for group, key in enumerate(subject.keys)
+    ]
 
 
-def _saved_groups(model: Model[Degrees]) -> list[SavedGroup]:
-    subject, comparison, findings = model.subject, model.comparison, model.findings
-    highest = int(comparison.kept_degrees.max(initial=0))
-    summaries = _saved_summaries(truncate(comparison.summaries.data, highest))
+def _of_degrees(comparison: Degrees, findings: Findings, head: AnyModel, common: list[AnyGroup]) -> SavedModel:
+    options, highest = comparison.family.options, int(comparison.kept_degrees.max(initial=0))
+    summaries = saved_summaries(truncate(comparison.summaries.data, highest))
     groups = [
         SavedGroup(
-            group=subject.keys[group] if subject.by else None,
+            **asdict(common[group]),
             degree=degree,
-            dropped=int(subject.dropped[group]),
             summary=summaries[group],
             textbook_degree=findings.textbook_choice(group),
-            outliers=list(map(_saved_point, findings.outliers.get(group, ()))),
             degree_without_outliers=findings.degree_without_outliers.get(group),
-            omitted=list(map(_saved_point, findings.omitted.get(group, ()))),
         )
         for group, degree in enumerate(comparison.chosen_degrees())
     ]
-    _add_noise(groups, comparison, highest)
+    for group, better in findings.better_scale.items():
+        groups[group].better_scale = msgspec.convert(better._asdict(), SavedScale)
     for group, degree in np.argwhere(comparison.scores.ruled_out).tolist():
         groups[group].ruled_out[degree] = _REASONS[comparison.scores.ruled_out[group, degree]]
-    return groups
+    if isinstance(comparison.summaries, OwnSummaries):
+        by_degree = map(saved_summaries, comparison.summaries.own[: highest + 1])
+        for saved, own in zip(groups, zip(*by_degree, strict=True), strict=True):
+            saved.robust_summaries = list(own)
+    return SavedModel(
+        **asdict(head),
+        min_degree=options.min_degree,
+        max_degree=options.max_degree,
+        textbook=options.textbook,
+        groups=groups,
+    )
 
 
-def _add_noise(groups: list[SavedGroup], comparison: Degrees, highest: int) -> None:
-    for members, noise in comparison.noise.parts(len(groups)):
-        if isinstance(noise, Estimated):
-            for group, values in zip(members.tolist(), noise.values.tolist(), strict=True):
-                groups[group].noise = EstimatedNoise(noise.kind, dict(zip(noise.keys, values, strict=True)))
-    if isinstance(summaries := comparison.summaries, OwnSummaries):
-        by_degree = [_saved_summaries(summary) for summary in summaries.own[: highest + 1]]
-        for group, own in enumerate(zip(*by_degree, strict=True)):
-            groups[group].robust_summaries = list(own)
+def _of_kinds(comparison: "CurveKinds", head: AnyModel, common: list[AnyGroup]) -> SavedCurves:
+    from aicfit.api.saved.curves import saved_candidates, saved_curve
 
-
-def _saved_point(point: Point) -> SavedPoint:
-    return SavedPoint(x=point.x, y=point.y, file=point.file, line=point.line, row=point.row, sigmas=point.sigmas)
-
-
-def _saved_summaries(summary: Summary) -> list[SavedSummary]:
-    columns = {
-        "n": summary.n,
-        "log_weight": summary.log_weight,
-        "low": summary.low,
-        "high": summary.high,
-        "distinct": summary.distinct,
-        "nodes": summary.nodes,
-        "scales": summary.scales,
-        "factor": summary.factor[:, *np.triu_indices(summary.nodes.shape[1])],
-        "shift": summary.shift,
-        "effects": summary.effects,
-        "leftover": summary.leftover,
-    }
-    by_group = zip(*(column.tolist() for column in columns.values()), strict=True)
-    return [SavedSummary(**dict(zip(columns, values, strict=True))) for values in by_group]
+    curves, which, entries = comparison.chosen_curves()
+    groups = [
+        SavedKindsGroup(
+            **asdict(common[group]),
+            name=str(name) if name else None,
+            n=int(comparison.n[group]),
+            criterion=comparison.criterion_of(group),
+            candidates=saved_candidates(comparison, group),
+            curve=saved_curve(curves[which[group]], entries[group]) if name else None,
+        )
+        for group, name in enumerate(comparison.choices())
+    ]
+    names, needs = [member.name for member in comparison.members], [member.needs for member in comparison.members]
+    return SavedCurves(**asdict(head), names=names, needs=needs, groups=groups)

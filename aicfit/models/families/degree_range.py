@@ -9,7 +9,7 @@ from aicfit.models.comparison import undefined_aicc
 from aicfit.models.families.degree_summaries import DegreeSummaries
 from aicfit.numerics.arrays import Flags, Integers
 from aicfit.options import MAX_DEGREE, USUAL_MAX_DEGREE, Options
-from aicfit.wording import counted, option
+from aicfit.wording import command, counted, option
 
 
 class DegreeRange(NamedTuple):
@@ -47,10 +47,12 @@ def degree_notices(one: DegreeRange, options: Options, highest_won: bool) -> lis
         message = f"Degree {top + 1} was left out: it is exact only because it passes through every distinct x."
         notices.append(Notice("interpolating_degree", message))
     if highest_won:
-        advice = f"Try a larger {option('max_degree')}, or a curve that is not a polynomial."
+        advice = f"Other kinds of curve may fit better: try {command('curves')}."
+        if options.max_degree is not None:
+            advice = ""
         if top + one.left_out >= carried:
             advice = f"{limit.capitalize()} cannot test a higher one."
-        notices.append(Notice("highest_degree_won", f"The highest degree tried, {top}, won. {advice}"))
+        notices.append(Notice("highest_degree_won", f"The highest degree tried, {top}, won. {advice}".rstrip()))
     return notices
 
 

@@ -5,15 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from aicfit.models.equations import polynomial_equations
+from aicfit.models.equations import in_file_units, polynomial_equations
 from aicfit.models.fit import Curve, Estimates
 from aicfit.models.noise import Noise
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import slices, take
 from aicfit.numerics.curves import Curves, curves_of
 from aicfit.numerics.polynomial import Summary
+from aicfit.numerics.transform import Scales
+from aicfit.options import MAX_DEGREE
 
 BATCH_GROUPS = 4_096
+_NAMES = tuple(f"b{power}" for power in range(MAX_DEGREE + 2))
 
 
 class PolynomialFit(Curve):
@@ -23,6 +26,7 @@ class PolynomialFit(Curve):
         degree: Integers,
         noise: Noise,
         *,
+        scales: Scales,
         wanted: Flags,
         mean_weight: Floats,
         rss: Floats,
@@ -34,6 +38,7 @@ class PolynomialFit(Curve):
         super().__init__(noise, rss=rss, null_rss=null_rss, exact=exact, residual_df=residual_df)
         self.summary = summary
         self.degree = degree
+        self.scales = scales
         self.wanted = wanted
         self.mean_weight = mean_weight
         self._coefficient_variance = self.noise_variance * noise.curve_variance_factor
@@ -63,7 +68,10 @@ class PolynomialFit(Curve):
             return Estimates(coefficients, errors * np.sqrt(self._coefficient_variance)[:, None])
 
     def equation(self, group: int) -> str:
-        return self._equations[group]
+        return in_file_units(self._equations[group], self.scales)
+
+    def parameter_names(self, group: int) -> tuple[str, ...]:
+        return _NAMES[: self.degree[group] + 1]
 
     @cached_property
     def _equations(self) -> dict[int, str]:

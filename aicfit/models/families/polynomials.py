@@ -3,21 +3,24 @@
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from aicfit.errors import AicfitError, Notice
-from aicfit.models.comparison import Comparison, Family, Label
+from aicfit.models.comparison import CurveComparison, Family, Label
 from aicfit.models.criteria import Scores, Scoring
 from aicfit.models.families.degree_range import degree_notices, degree_range, group_notices, why_not
 from aicfit.models.families.degree_summaries import DegreeSummaries, SharedSummary
 from aicfit.models.families.polynomial_fit import PolynomialFit
 from aicfit.models.families.polynomial_reducer import Gathered, PolynomialReducer
+from aicfit.models.fit import Curve
 from aicfit.models.noise import Noise
 from aicfit.numerics import polynomial
-from aicfit.numerics.arrays import Flags, Index, Integers
+from aicfit.numerics.arrays import Flags, Floats, Index, Integers
 from aicfit.numerics.batches import take
 from aicfit.numerics.polynomial import Summary
+from aicfit.numerics.transform import PLAIN, Scales
 from aicfit.options import MAX_DEGREE, USUAL_MAX_DEGREE, Options
 from aicfit.wording import listed, plural
 
@@ -26,10 +29,11 @@ LABELS = [Label(degree, _POWERS[:degree]) for degree in range(MAX_DEGREE + 1)]
 
 
 class Polynomials(Family[Gathered, Summary]):
-    def __init__(self, options: Options, *, reach: int = 0, summary_degree: int = 0) -> None:
+    def __init__(self, options: Options, *, reach: int = 0, summary_degree: int = 0, scales: Scales = PLAIN) -> None:
         """The default maximum degree rises to `reach`, and the summary covers at least `summary_degree`."""
         self.options = options._replace(scheduler=None, progress=None)  # results keep their family, and must pickle
         self.reach = reach
+        self.scales = scales
         usual = max(USUAL_MAX_DEGREE, options.min_degree, reach)
         highest = usual if options.max_degree is None else options.max_degree
         if not options.textbook:  # the noise is judged at the usual maximum, and a swing by the next degree
@@ -44,14 +48,17 @@ class Polynomials(Family[Gathered, Summary]):
 
     def with_options(self, **changes: object) -> "Polynomials":
         options = self.options._replace(**changes)  # type: ignore[arg-type]
-        return Polynomials(options, reach=self.reach)
+        return Polynomials(options, reach=self.reach, scales=self.scales)
+
+    def on_scales(self, scales: Scales) -> "Polynomials":
+        """For rows that are already on them."""
+        return Polynomials(self.options, reach=self.reach, summary_degree=self.summary_degree, scales=scales)
 
 
-class Degrees(Comparison):
+class Degrees(CurveComparison):
     """The polynomials of every degree. A matrix is (group, degree), so a candidate's index is its degree."""
 
     identity = "degree"
-    has_one_x = True
     is_nested = True
 
     def __init__(self, family: Polynomials, summaries: DegreeSummaries, noise: Noise) -> None:
@@ -102,6 +109,7 @@ class Degrees(Comparison):
             summary,
             candidates,
             self.noise,
+            scales=self.family.scales,
             wanted=np.ones(len(candidates), bool) if wanted is None else wanted,
             mean_weight=mean_weight,
             rss=self.rss[at],
@@ -110,14 +118,25 @@ class Degrees(Comparison):
             residual_df=self.n - candidates - self.intercept,
         )
 
-    def only(self, groups: Index) -> "Degrees":
-        some = Degrees(self.family, self.summaries.only(groups), self.noise.of(groups))
+    def only(self, groups: Index) -> Self:
+        some = type(self)(self.family, self.summaries.only(groups), self.noise.of(groups))
         return some.with_scores(take(self.scores, groups))
+
+    def chosen_curves(self) -> tuple[list[Curve], Integers, Integers]:
+        return [self.best], np.zeros(len(self.n), np.intp), np.arange(len(self.n))
+
+    def rival_curves(self) -> dict[int, tuple[Curve, int]]:
+        degrees = [degree for degree in np.flatnonzero(self.scores.tried[0]).tolist() if degree != self.scores.best[0]]
+        return {degree: (self.fit(np.full(len(self.n), degree)), 0) for degree in degrees}
+
+    def with_jacobian(self, log_jacobian: Floats) -> "Degrees":
+        """With ln L for y as it was before a change of scale."""
+        return self.with_scores(self.scores.shifted(log_jacobian)) if log_jacobian.any() else self
 
     def ruling_out(self, degrees: Flags, reason: int) -> "Degrees":
         return self.with_scores(self.scores.ruling_out(degrees, reason)) if degrees.any() else self
 
-    def with_scores(self, scores: Scores) -> "Degrees":
+    def with_scores(self, scores: Scores) -> Self:
         changed = copy(self)
         changed.scores = scores
         for cached in ("best", "highest_won"):
@@ -138,16 +157,16 @@ class Degrees(Comparison):
     def notices(self, group: int) -> list[Notice]:
         return degree_notices(take(self.range, group), self.family.options, self.highest_won[group])
 
-    def group_notices(self, bent_by_outliers: Sequence[int] = ()) -> list[Notice]:
+    def group_notices(self, cured: Sequence[int] = ()) -> list[Notice]:
         highest_won = self.highest_won.copy()
-        highest_won[list(bent_by_outliers)] = False
+        highest_won[list(cured)] = False
         return group_notices(self.range, self.family.options, self.fitted, highest_won)
 
     def title(self, label: Label) -> str:
         return f"Degree {label.degree}"
 
     def name_rivals(self, labels: Sequence[Label]) -> str:
-        degrees = [label.degree for label in labels]
+        degrees = [len(label.terms) for label in labels]
         if len(degrees) > 3 and degrees[-1] - degrees[0] == len(degrees) - 1:
             return f"degrees {degrees[0]} to {degrees[-1]}"
         return f"{plural('degree', len(degrees))} {listed(degrees)}"

@@ -6,18 +6,22 @@ from functools import cached_property
 import numpy as np
 
 from aicfit.models.comparison import Label
-from aicfit.models.equations import linear_equation
+from aicfit.models.equations import in_file_units, linear_equation
 from aicfit.models.fit import Estimates, Fit
 from aicfit.models.noise import Noise
 from aicfit.numerics.arrays import Flags
 from aicfit.numerics.design import Design, regress
+from aicfit.numerics.transform import Scales, Transform
 
 
 class RegressionFit(Fit):
-    def __init__(self, design: Design, terms: list[int], label: Label, noise: Noise, exact: Flags) -> None:
+    def __init__(
+        self, design: Design, terms: list[int], label: Label, noise: Noise, exact: Flags, y_scale: Transform
+    ) -> None:
         self.design = design
         self.terms = terms
         self.label = label
+        self.y_scale = y_scale
         self.regression = regress(design, terms)
         super().__init__(
             noise,
@@ -32,6 +36,9 @@ class RegressionFit(Fit):
         errors = self.regression.unit_errors * np.sqrt(self.noise_variance)
         return Estimates(self.regression.coefficients[None], errors[None])
 
+    def parameter_names(self, group: int) -> tuple[str, ...]:
+        return ("intercept", *self.label.terms)
+
     def equation(self, group: int) -> str:
         design, names = self.design, self.label.terms
         typical_sd = np.sqrt(design.n / design.total_weight)
@@ -39,4 +46,5 @@ class RegressionFit(Fit):
         sizes = np.append(1, abs(design.means[self.terms]) + design.spreads[self.terms] * typical_sd)
         are_python_names = all(name.isidentifier() and not keyword.iskeyword(name) for name in names)
         spelled = names if are_python_names else [f"x[{name!r}]" for name in names]
-        return linear_equation(self.regression.coefficients, spelled, sizes, self.rmse[0] * typical_sd)
+        equation = linear_equation(self.regression.coefficients, spelled, sizes, self.rmse[0] * typical_sd)
+        return in_file_units(equation, Scales(y=self.y_scale))

@@ -17,6 +17,7 @@ from aicfit.numerics import regression
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.design import design_of, independent, regress, search
 from aicfit.numerics.regression import Factor
+from aicfit.numerics.transform import IDENTITY
 from aicfit.options import Options, Progress
 from aicfit.read.dataset import Dataset
 from aicfit.wording import counted, listed, option, plural, quoted
@@ -37,9 +38,12 @@ class Regressions(Family[ByGroup[Factor], Factor]):
         needed = 3 if options.intercept else 2
         if (n := int(summary.n[0])) < needed:
             raise AicfitError(f"A regression needs {needed} complete rows, and there are {n}.", "", self.dataset.name)
-        names = [field.column.label for field in self.dataset.roles.x]
+        names = [field.label for field in self.dataset.roles.x]
         kind = NestedModels if options.search == "nested" else BestSubsets
-        return kind(summary, names, noise, options)
+        sets = kind(summary, names, noise, options)
+        sets.y_scale = self.dataset.roles.y.transform
+        sets.scores = sets.scores.shifted(self.dataset.census.log_jacobian)
+        return sets
 
 
 class PredictorSets(Comparison):
@@ -47,6 +51,7 @@ class PredictorSets(Comparison):
 
     identity = "terms"
     has_one_x = False
+    y_scale = IDENTITY
 
     def __init__(self, factor: Factor, names: Sequence[str], noise: Noise, options: Options) -> None:
         self.design = design_of(factor, options.intercept)
@@ -78,7 +83,8 @@ class PredictorSets(Comparison):
     def fit(self, candidates: Integers) -> RegressionFit:
         candidate = candidates[0]
         terms = self.sets[candidate]
-        return RegressionFit(self.design, terms, self.labels[candidate], self.noise, self.scores.exact[:, candidate])
+        label, exact = self.labels[candidate], self.scores.exact[:, candidate]
+        return RegressionFit(self.design, terms, label, self.noise, exact, self.y_scale)
 
     def title(self, label: Label) -> str:
         return " + ".join(label.terms) or "The model with no predictor"

@@ -4,15 +4,17 @@ import numpy as np
 
 from aicfit.errors import AicfitError
 from aicfit.models.families.polynomials import Degrees
-from aicfit.models.gate.departures import gap_words, largest_gap, noise_words, power_words, tolerated
+from aicfit.models.gate.departures import gap_words, in_units_of_y, largest_gap, noise_words, power_words, tolerated
 from aicfit.models.gate.drift import NOISE_FACTOR, Drift, Saved, saved_of
 from aicfit.models.gate.evidence import Evidence, Reading, reading_under
 from aicfit.models.gate.outcome import Curves, Outcome, p_and_limit
 from aicfit.models.gate.plausible import MISS_PER_ALPHA
 from aicfit.models.model import NO_GROUP
-from aicfit.numerics.arrays import Flags, Integers
+from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import put, take
 from aicfit.numerics.polynomial import Summary, widen
+
+FAR_SIGMAS = 10
 
 
 class Baseline:
@@ -29,18 +31,19 @@ class Baseline:
         own, *rivals = self._with_saved_noise(evidence).readings
         self.fits_worse: Flags = self._drift(own).p_of_misfit(1) < alpha
         is_gross = self._drift(own).p_of_misfit(NOISE_FACTOR) < MISS_PER_ALPHA * alpha
+        is_gross |= bool(rivals) and self._is_far(self._drift(own).new)
         admitted = (_unless_correlated(rival, is_gross) for rival in rivals)
         self.evidence = evidence._replace(readings=[own, *filter(None, admitted)])
 
     def same_curve(self, tolerance: float | None) -> Outcome:
         fits = self.evidence.most_lenient(lambda reading: self._drift(reading).curve.margin)
-        drift = self._drift_of_all(fits)
-        (p, limit), degree = drift.curve, self.saved.degree
-        curves = self.old.best, drift.new.fit(np.where(p < limit, drift.new_degree, degree))
+        (p, limit), degree = self._drift_of_all(fits).curve, self.saved.degree
+        alike = self._drift(self.evidence.readings[0])  # under other weights, even the same rows give another curve
+        curves = self.old.best, alike.new.fit(np.where(p < limit, alike.found_degree(), degree))
         gap = largest_gap(*curves, wanted=self.testable)
         holds = (p >= limit) | tolerated(gap, tolerance)
         detectable = self.evidence.largest(lambda reading: self._drift(reading).detectable_shift())
-        detectable = np.maximum(detectable, tolerance or 0)
+        detectable = np.maximum(in_units_of_y(detectable, curves[1]), tolerance or 0)
 
         def say(group: int) -> str:
             grounds = p_and_limit(p[group], limit[group]) + noise_words(fits.noise, group, self.evidence.survey.noise)
@@ -64,10 +67,19 @@ class Baseline:
             expected = f"expected the baseline's noise, within a factor of {NOISE_FACTOR}"
             if np.isnan(ratio[group]):
                 return f"{expected}; there are too few rows to tell"
-            size = f"{ratio[group]:#.3g} times as much" if np.isfinite(ratio[group]) else "some, where it had none"
+            size = f"{ratio[group]:,.2f} times as much" if np.isfinite(ratio[group]) else "some, where it had none"
             return f"{expected}; found {size} ({p_and_limit(p[group], limit[group])})"
 
         return Outcome("baseline-noise", p >= limit, say, {"p": p, "limit": limit, "value": ratio}, shown=self.testable)
+
+    @property
+    def misfit_ratio(self) -> Floats:
+        return self._drift(self.evidence.readings[0]).misfit_ratio
+
+    def _is_far(self, new: Degrees) -> Flags:
+        """Whether the curves are further apart than any slow wander of the baseline's noise could take them."""
+        gap = largest_gap(self.old.best, new.fit(self.saved.degree), wanted=self.testable)
+        return gap > FAR_SIGMAS * in_units_of_y(self.old.best.rmse, self.old.best)
 
     def _with_saved_noise(self, evidence: Evidence) -> Evidence:
         """The baseline's own noise is always plausible, and comes first."""
@@ -93,7 +105,7 @@ class Baseline:
 
 
 def _unless_correlated(reading: Reading, is_gross: Flags) -> Reading | None:
-    """Correlation cannot excuse rows that lie much further from a curve than the baseline's did."""
+    """Correlation cannot excuse rows that lie far further from the baseline's curve than its own did."""
     stays = np.flatnonzero(~is_gross[reading.groups] | (reading.neighbours_correlation() == 0))
     if len(stays) == len(reading.groups):
         return reading

@@ -12,6 +12,7 @@ from aicfit.models.gate.departures import (
     detectable_root_gain,
     gap_words,
     height_of_term,
+    in_units_of_y,
     largest_gap,
     noise_words,
     power_words,
@@ -48,7 +49,8 @@ def at_most(evidence: Evidence, degree: int, alpha: float, tolerance: float | No
     curves = fits.fit(asserted), fits.fit(preferred)
     gap = largest_gap(*curves, wanted=rejected)
     holds = ~rejected | tolerated(gap, tolerance)
-    detectable = np.maximum(evidence.largest(partial(_detectable_bend, degree, alpha)), tolerance or 0)
+    detectable = in_units_of_y(evidence.largest(partial(_detectable_bend, degree, alpha)), curves[0])
+    detectable = np.maximum(detectable, tolerance or 0)
 
     def say(group: int) -> str:
         grounds = p_and_limit(test.p[group], limit[group]) + noise_words(fits.noise, group, evidence.survey.noise)

@@ -12,6 +12,7 @@ from aicfit.numerics.polynomial import Summary
 from aicfit.wording import option
 
 NINE_IN_TEN = 1.2816  # the normal quantile
+STEADY_DEGREE = 4
 BATCH_GROUPS = 1_024
 KNOWN_DF = 1e7  # as good as infinite
 _SHARES = (1 - np.cos(np.linspace(0, np.pi, 101))) / 2
@@ -20,11 +21,13 @@ _SHARES = (1 - np.cos(np.linspace(0, np.pi, 101))) / 2
 def largest_gap(reference: PolynomialFit, other: PolynomialFit, wanted: Flags) -> Floats:
     """How far each wanted group's other curve strays from its reference curve, over the other's range."""
     gaps, groups = np.full(len(wanted), np.nan), np.flatnonzero(wanted)
+    back = other.scales.y.inverse
     for some in (groups[part] for part in slices(len(groups), BATCH_GROUPS)):
         rows = take(other.summary, some)
-        x = _grid(rows, other.degree[some])
+        may_swing = other.degree[some] > np.maximum(reference.degree[some], STEADY_DEGREE)
+        x = _grid(rows, at_nodes=may_swing | (rows.distinct <= other.degree[some]))
         expected = curves_of(take(reference.summary, some), reference.degree[some]).at(x)
-        gaps[some] = abs(curves_of(rows, other.degree[some]).at(x) - expected).max(1)
+        gaps[some] = abs(back(curves_of(rows, other.degree[some]).at(x)) - back(expected)).max(1)
     return gaps
 
 
@@ -35,8 +38,16 @@ def height_of_term(summary: Summary, degree: Integers) -> Floats:
         rows, own = take(summary, some), degree[some]
         curves = curves_of(rows, own)
         term = curves._replace(newton=curves.inverse[np.arange(len(own)), :, own], shift=np.zeros(len(own)))
-        heights[some] = abs(term.at(_grid(rows, own))).max(1)
+        heights[some] = abs(term.at(_grid(rows, at_nodes=rows.distinct <= own))).max(1)
     return heights
+
+
+def in_units_of_y(size: Floats, fit: PolynomialFit) -> Floats:
+    """The most that a departure on the fitted scale comes to, at either end of the curve."""
+    if not fit.scales.y:
+        return size
+    back, ends = fit.scales.y.inverse, fit.value_at(np.arange(len(size)), np.column_stack([fit.low, fit.high]))
+    return abs(back(ends + size[:, None]) - back(ends)).max(1)
 
 
 def detectable_root_gain(noise: Noise, limit: Floats, added: Numbers, df: Numbers) -> Floats:
@@ -77,8 +88,7 @@ def _rounded(value: float, digits: int) -> str:
     return f"{float(f'{value:.{digits}g}'):,g}"
 
 
-def _grid(rows: Summary, degree: Integers) -> Floats:
-    """Data with too few distinct x for their degree fix a curve only at those x, so they are compared there."""
+def _grid(rows: Summary, at_nodes: Flags) -> Floats:
+    """A curve of high degree, or one through too few distinct x, means something only at the rows' own x."""
     across = rows.low[:, None] + (rows.high - rows.low)[:, None] * _SHARES
-    at_nodes = rows.nodes[:, np.arange(len(_SHARES)) % rows.nodes.shape[1]]
-    return np.where((rows.distinct <= degree)[:, None], at_nodes, across)
+    return np.where(at_nodes[:, None], rows.nodes[:, np.arange(len(_SHARES)) % rows.nodes.shape[1]], across)

@@ -114,12 +114,30 @@ class Drift:
         p = np.nan_to_num(np.minimum(2 * np.minimum(larger, smaller), 1), nan=1)
         return Verdict(p, np.full(len(p), NOISE_SHARE * self.alpha))
 
+    @cached_property
     @np.errstate(divide="ignore", invalid="ignore")
-    def p_of_misfit(self, factor: float) -> Floats:
-        """For the new rows lying no more than so many times as far from a curve of the saved degree as the old."""
+    def misfit_ratio(self) -> Floats:
+        """Of the mean squares about curves of the saved degree, new over old."""
         at = self._each, self.saved.degree
-        ratio = (self._new.rss[at] / self._new.df[at]) / (self._old.rss[at] / self._old.df[at])
-        return np.nan_to_num(f_tail(ratio / factor**2, self._new.df[at], self._old.df[at]), nan=1)
+        return (self._new.rss[at] / self._new.df[at]) / (self._old.rss[at] / self._old.df[at])
+
+    def p_of_misfit(self, factor: float) -> Floats:
+        """For the new rows lying no more than so many times as far from their curve as the old."""
+        at = self._each, self.saved.degree
+        return np.nan_to_num(f_tail(self.misfit_ratio / factor**2, self._new.df[at], self._old.df[at]), nan=1)
+
+    def found_degree(self) -> Integers:
+        """The saved one, unless the new rows have a bend beyond it that the old ones lack."""
+        saved, higher = (self._each, self.saved.degree), (self._each, np.minimum(self.new_degree, self.saved.reach))
+        apart = self._old.rss + self._new.rss
+        gains = self._both.rss - apart
+        added = self._added[higher] - self._added[saved]
+        test = self.new.noise.nested_test(
+            apart[higher] + gains[higher] - gains[saved], apart[higher], added, self._df[higher]
+        )
+        return np.where(
+            (test.p < self.alpha) | (self.new_degree > self.saved.reach), self.new_degree, self.saved.degree
+        )
 
     @cached_property
     @np.errstate(divide="ignore", invalid="ignore")

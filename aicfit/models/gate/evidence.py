@@ -7,8 +7,7 @@ import numpy as np
 
 from aicfit.models.choice import Survey, resurvey
 from aicfit.models.families.polynomials import Degrees, Polynomials
-from aicfit.models.gate.inspection import inspect
-from aicfit.models.gate.plausible import Question
+from aicfit.models.gate.inspection import Inspection
 from aicfit.models.noise import Noise
 from aicfit.models.noise.mixed import mixed
 from aicfit.models.outliers import Outliers
@@ -63,15 +62,12 @@ class Evidence(NamedTuple):
         return first.family.compare(summary, mixed(noises, self.size))
 
 
-def evidence_of(survey: Survey, family: Polynomials, question: Question) -> Evidence:
-    everyone = np.arange(survey.rows.count)
-    if family.options.textbook:
-        return Evidence([reading_under(survey.noise, everyone, survey, family)], survey)
-    noises, wild, steps = inspect(survey.watched, question)
+def evidence_of(survey: Survey, family: Polynomials, inspection: Inspection) -> Evidence:
+    noises, wild, steps = inspection
     if len(empty := np.flatnonzero(survey.summary.n == 0)):
-        noises.append((empty, survey.noise))
+        noises = [*noises, (empty, survey.noise)]
     if wild:
-        rows = survey.rows.only(everyone, omitting=wild.rows.place)
+        rows = survey.rows.only(np.arange(survey.rows.count), omitting=wild.rows.place)
         survey = Survey(rows, survey.noise, rows.fold(family.reducer(survey.noise)).summaries.of_all(rows.count))
     return Evidence([reading_under(noise, groups, survey, family) for groups, noise in noises], survey, wild, steps)
 

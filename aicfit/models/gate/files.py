@@ -8,6 +8,7 @@ import numpy as np
 from aicfit.models.choice import Survey
 from aicfit.models.families.polynomials import Polynomials
 from aicfit.models.gate.evidence import Evidence, Reading
+from aicfit.models.gate.outcome import Outcome
 from aicfit.models.gate.restating import restated
 from aicfit.models.noise.correlated import Correlated
 from aicfit.models.noise.equal import Equal
@@ -50,6 +51,22 @@ def with_correlation_of_parts(whole: Evidence, own: Evidence, parts: Parts) -> E
     noise = Correlated(np.column_stack([rho, summary.mean_gap])[groups])
     fits = whole.readings[0].fits.family.compare(restated(take(summary, groups), Equal(), noise), noise)
     return whole._replace(readings=[*whole.readings, Reading(groups, fits)])
+
+
+def with_noise_of_parts(whole: Outcome, own: Outcome, parts: Parts) -> Outcome:
+    """An offset between files is no noise, so a group's line is that of its least doubtful file, where one can tell."""
+    speaker = np.full(len(whole.holds), NO_PART)
+    able = np.flatnonzero(np.isfinite(own.figures["value"]))
+    in_order = able[np.argsort(own.figures["p"][able], kind="stable")]
+    speaker[parts.groups[in_order]] = in_order
+    has_one = speaker != NO_PART
+
+    def say(group: int) -> str:
+        part = speaker[group]
+        return f"{own.say(part)} in {parts.files[part]}" if has_one[group] else whole.say(group)
+
+    figures = {name: np.where(has_one, own.figures[name][speaker], values) for name, values in whole.figures.items()}
+    return whole._replace(holds=np.where(has_one, own.holds[speaker], whole.holds), say=say, figures=figures)
 
 
 def _part_numbers(known: Integers, sources: int, rows: Rows) -> Integers:

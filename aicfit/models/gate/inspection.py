@@ -8,17 +8,19 @@ import numpy as np
 from aicfit.fold.batch import Batch
 from aicfit.fold.passes import Held
 from aicfit.models.gate.plausible import Judged, Question, Trial, plausible_noises
-from aicfit.models.gate.steps import likeliest_step
-from aicfit.models.gate.wild_rows import distances, suspects
+from aicfit.models.gate.steps import Step, largest_jump, likeliest_step
+from aicfit.models.gate.wild_rows import distances, one_count, suspects
 from aicfit.models.noise import ESTIMATED, Noise
+from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.estimated import FLEXIBLE_DEGREE, Estimated, flexible_degree
 from aicfit.models.outliers import Outliers, joined_outliers
 from aicfit.numerics.arrays import Flags, Integers
-from aicfit.numerics.batches import take
+from aicfit.numerics.batches import put, take
+from aicfit.numerics.curves import curves_of
 from aicfit.numerics.polynomial import Summary, within_rounding
 from aicfit.options import DEFAULT
 
-WILD_SIGMAS, STEP_SIGMAS = 10, 6
+WILD_SIGMAS, STEP_SIGMAS, JUMP_SIGMAS = 10, 6, 12
 FAULT_SHARE = 0.01  # of alpha, for taking noise for a wild row, and as much for a step
 FLEET = 20  # so many groups that share alpha also share what most of them show of their noise
 
@@ -77,7 +79,7 @@ def _in_batch(question: Question, batch: Batch) -> Inspection:
     return Inspection(
         noises=[(batch.groups[trial.entries], trial.noise) for trial in trials],
         wild=wild,
-        steps=_steps(tame, trials, expected, _has_noise(summary, expected), question),
+        steps=_steps(tame, trials, summary, expected, question),
     )
 
 
@@ -87,26 +89,40 @@ def _wild(
     """Under robust noise every suspect counts as wild, since the user wants them set aside."""
     entry, position = batch.positions(suspect)
     rows, sigmas = batch.rows_at(entry, position), np.full(len(entry), np.inf)
+    having, which = np.unique(entry, return_inverse=True)
+    count = one_count(batch.y[having])[which]
     for trial in trials:
         if len(own := np.flatnonzero(np.isin(entry, trial.entries))):
             at = np.searchsorted(trial.entries, entry[own])
             fits = trial.noise.of(at), take(trial.summary, at), [degree[entry[own]] for degree in degrees]
-            found = distances(rows.take(own), *fits, level=FAULT_SHARE * question.alpha)
+            found = distances(rows.take(own), *fits, level=FAULT_SHARE * question.alpha, count=count[own])
             sigmas[own] = np.where(abs(found) < abs(sigmas[own]), found, sigmas[own])
     return Outliers(rows, sigmas).among((abs(sigmas) >= WILD_SIGMAS) | (question.asked == "robust"))
 
 
-def _steps(batch: Batch, trials: list[Trial], degree: Integers, possible: Flags, question: Question) -> Outliers | None:
-    """It must be gross under the given noise, and beyond chance under each plausible one."""
-    level = FAULT_SHARE * question.alpha
-    step = likeliest_step(question.given, batch, degree)
-    is_real = possible & (abs(step.sigmas) >= STEP_SIGMAS) & (step.p < level)
-    for rival in trials[1:]:
-        at, noise, _, _ = rival.only(is_real[rival.entries])
-        if len(at):
-            is_real[at] = likeliest_step(noise, batch.of(at), degree[at]).p < level
-    return Outliers(batch.rows_at(np.arange(len(degree)), step.position), step.sigmas).among(is_real)
+def _steps(
+    batch: Batch, trials: list[Trial], summary: Summary, degree: Integers, question: Question
+) -> Outliers | None:
+    """It must be gross under the given noise, and beyond chance under each plausible one; or else a far greater jump."""
+    each, level = np.arange(len(degree)), FAULT_SHARE * question.alpha
+    step = largest_jump(batch, curves_of(summary, degree))
+    is_real = (abs(step.sigmas) >= JUMP_SIGMAS) & isinstance(question.given, Equal)
+    if len(at := np.flatnonzero(~is_real & _may_have_step(step, summary, degree))):
+        put(step, at, likeliest_step(question.given, batch.of(at), degree[at]))
+        is_likely = np.isin(each, at) & (abs(step.sigmas) >= STEP_SIGMAS) & (step.p < level)
+        for rival in trials[1:]:
+            at, noise, _, _ = rival.only(is_likely[rival.entries])
+            if len(at):
+                is_likely[at] = likeliest_step(noise, batch.of(at), degree[at]).p < level
+        is_real |= is_likely
+    is_real &= ~within_rounding(summary, summary.rss)[each, degree]
+    is_real[is_real] = abs(step.height[is_real]) > one_count(batch.y[is_real])
+    return Outliers(batch.rows_at(each, step.position), step.sigmas).among(is_real)
 
 
-def _has_noise(summary: Summary, degree: Integers) -> Flags:
-    return ~within_rounding(summary, summary.rss)[np.arange(len(degree)), degree]
+def _may_have_step(jump: Step, summary: Summary, degree: Integers) -> Flags:
+    """A step of the least size stands out from the changes between other rows, or leaves a higher degree much to gain."""
+    rss = summary.rss[np.arange(len(degree)), degree]
+    return (abs(jump.sigmas) > STEP_SIGMAS / 2 + np.log10(np.maximum(summary.n / 30, 1))) | (
+        summary.leftover < 0.75 * rss
+    )

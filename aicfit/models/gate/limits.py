@@ -49,12 +49,13 @@ def _within_summary(model: Model[Degrees], limited: Limited) -> Integers:
 def _limit_on_fit(
     model: Model[Degrees], limited: Limited, name: str, expected: str, *, found: Floats, limit: float, holds: Flags
 ) -> Outcome:
-    degree = limited.degree
+    degree, subject = limited.degree, model.subject
     can_fit = (degree == _within_summary(model, limited)) & (degree <= model.comparison.range.carried)
 
     def say(group: int) -> str:
         margin = _margin(found[group], limit, ".3g")
-        where = f"at the {limited.whose} degree {degree[group]}"
+        scale = f", on the scale of {subject.scales.y.text(subject.y)}" if subject.scales.y else ""
+        where = f"at the {limited.whose} degree {degree[group]}{scale}"
         return f"expected {expected} {limit:g} {where}; found {found[group]:.6g}{margin}"
 
     def why(group: int) -> AicfitError:

@@ -8,16 +8,19 @@ from aicfit.fold.batch import Batch
 from aicfit.models.noise import Noise
 from aicfit.models.noise.estimated import summary_under
 from aicfit.numerics.arrays import Flags, Floats, Integers
-from aicfit.numerics.curves import curves_of
+from aicfit.numerics.curves import Curves, curves_of
 from aicfit.numerics.distributions import f_tail
 
 FEWEST_X, FEWEST_ON_A_SIDE = 12, 2
+NEIGHBOURS = np.r_[-6:0, 1:7]
+SD_PER_MEDIAN = 1.48
 
 
 class Step(NamedTuple):
     """The likeliest one in each entry of a batch."""
 
     position: Integers  # of the first row after it
+    height: Floats
     sigmas: Floats  # its height, over the RMS of what it leaves
     p: Floats  # allowing for the search
 
@@ -41,7 +44,22 @@ def likeliest_step(noise: Noise, batch: Batch, degree: Integers) -> Step:
     step = (np.arange(batch.width) >= at[:, None]) - np.einsum("bj,bjp->bp", explained[each, :, at], basis)
     rest = batch.zero_padding(residuals - height[:, None] * step)
     sigmas = np.clip(height / np.sqrt(np.vecdot(rest, rest) / df), -1e9, 1e9)
-    return Step(at, np.nan_to_num(sigmas), np.nan_to_num(p, nan=1))
+    return Step(at, height, np.nan_to_num(sigmas), np.nan_to_num(p, nan=1))
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def largest_jump(batch: Batch, curves: Curves) -> Step:
+    """From one row to the next, beside the changes all over and those nearby. It finds a step that is later undone."""
+    changes, gaps = np.diff(batch.y - curves.at(batch.x), prepend=np.nan), np.diff(batch.x, prepend=np.nan)
+    each, sizes = np.arange(len(changes)), abs(changes)
+    at = np.where(_has_room(batch), sizes, 0).argmax(1)
+    nearby = each[:, None], np.minimum(np.maximum(at[:, None] + NEIGHBOURS, 1), batch.counts[:, None] - 1)
+    usual = np.sort(np.where(batch.zero_padding(np.ones(sizes.shape)) > 0, sizes, np.nan))[
+        each, (batch.counts - 1) // 2
+    ]
+    sigmas = changes[each, at] / (SD_PER_MEDIAN * np.maximum(usual, np.median(sizes[nearby], axis=1)))
+    is_sudden = gaps[each, at] <= 2 * np.median(gaps[nearby], axis=1)
+    return Step(at, changes[each, at], np.where(is_sudden, np.clip(sigmas, -1e9, 1e9), 0), np.zeros(len(at)))
 
 
 def _from_the_end(values: Floats) -> Floats:

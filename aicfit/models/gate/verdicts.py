@@ -14,17 +14,19 @@ from aicfit.models.gate import limits
 from aicfit.models.gate.baseline import Baseline
 from aicfit.models.gate.bends import WhyNot, at_least, at_most
 from aicfit.models.gate.evidence import Evidence, evidence_of
-from aicfit.models.gate.files import Parts, parts_of, with_correlation_of_parts
+from aicfit.models.gate.files import Parts, parts_of, with_correlation_of_parts, with_noise_of_parts
+from aicfit.models.gate.inspection import Inspection, inspect
 from aicfit.models.gate.outcome import Outcome
 from aicfit.models.gate.plausible import Question
 from aicfit.models.model import NO_GROUP, Model, Subject
 from aicfit.models.noise import Noise
+from aicfit.models.noise.weighted import WeightRule
 from aicfit.models.outliers import Outliers
 from aicfit.numerics.arrays import Integers
 from aicfit.options import MAX_DEGREE, Options
 from aicfit.read.dataset import Dataset
 from aicfit.read.roles import KEY_JOINER
-from aicfit.read.values.notation import mixed_zones
+from aicfit.read.values.notation import mixed_zones, other_unit
 from aicfit.wording import option
 
 
@@ -46,6 +48,10 @@ class _Expected(NamedTuple):
     def of(self, groups: Integers) -> "_Expected":
         return self._replace(saved_groups=self.saved_groups[groups])
 
+    def baseline(self, evidence: Evidence) -> Baseline:
+        assert self.old
+        return Baseline(evidence, self.old, self.saved_groups, self.alpha)
+
     @property
     def saved_degree(self) -> Integers:
         old, groups = self.old, self.saved_groups
@@ -63,15 +69,23 @@ def verdicts_on(dataset: Dataset, noise: Noise, baseline: Model[Degrees] | None)
     old, origin = (baseline.comparison, baseline.subject.origin) if baseline else (None, None)
     family = _family(options, old)
     with surveyed(dataset, family, noise, origin) as (subject, survey):
+        family = family.on_scales(subject.scales)
         parts = parts_of(dataset, survey, family) if old or options.at_most is not None else None
         alpha = options.alpha / (len(subject.keys) + (len(parts.groups) if parts else 0))
         expected = _Expected(options, old, _saved_groups(dataset, subject, baseline), alpha)
+        _require_same_rule(survey.noise, old)
         findings = no_findings(len(subject.keys))._replace(omitted=omitted_points(dataset, subject))
         sample = plotted(survey.rows.sample) if options.keep_sample else None
         model = Model(subject, family.compare(survey.summary, survey.noise), findings, sample)
         verdicts = _tested(Verdicts(model, _absent(baseline, expected.saved_groups), parts), survey, expected, dataset)
         limited = _limits(model, expected, lambda: choose(family, survey, dataset.roles.dated).comparison)
     return verdicts._replace(outcomes=[*verdicts.outcomes, *limited])
+
+
+def _require_same_rule(noise: Noise, old: Degrees | None) -> None:
+    if old and (isinstance(noise, WeightRule) or isinstance(old.noise, WeightRule)):
+        message = f"The baseline has another noise model: it was fitted with {old.noise.describe()}."
+        require(getattr(noise, "rule", None) == getattr(old.noise, "rule", None), message, "Give those.")
 
 
 def _family(options: Options, old: Degrees | None) -> Polynomials:
@@ -96,6 +110,8 @@ def _tested(verdicts: Verdicts, survey: Survey, expected: _Expected, dataset: Da
         evidence = with_correlation_of_parts(evidence, own, parts)
     least = [] if options.at_least is None else [at_least(evidence, options.at_least, options.alpha, why_not)]
     outcomes, steps = _tests_of_shape(evidence, expected, why_not)
+    if parts and expected.old:
+        outcomes[1] = with_noise_of_parts(outcomes[1], verdicts.outcomes_of_parts[1], parts)
     if not outcomes:
         return verdicts._replace(outcomes=least)
     model = model.with_outliers(_points(evidence.wild, dataset))
@@ -107,15 +123,24 @@ def _evidence(survey: Survey, family: Polynomials, expected: _Expected, dataset:
     if asked == "auto" and expected.old and not expected.old.noise.is_gaussian:
         asked = "robust"
     question = Question(survey.noise, asked, expected.degree, expected.alpha, dataset.roles.dated)
-    evidence = evidence_of(survey, family, question)
-    return evidence._replace(wild=None) if asked == "robust" else evidence
+    plain = Inspection([(np.arange(survey.rows.count), survey.noise)], None, None)
+    found = plain if expected.options.textbook else inspect(survey.watched, question)
+    evidence = evidence_of(survey, family, found)
+    if asked == "robust":
+        return evidence._replace(wild=None)
+    if not (found.wild and expected.old) or expected.options.at_most is not None:
+        return evidence
+    # Where the baseline's own scatter is nearer to that with the wild rows than without, it had their like.
+    without, with_them = (expected.baseline(it).misfit_ratio for it in (evidence, evidence_of(survey, family, plain)))
+    is_new = ~(without + with_them <= 2)[found.wild.rows.groups]
+    return evidence if is_new.all() else evidence_of(survey, family, found._replace(wild=found.wild.among(is_new)))
 
 
 def _tests_of_shape(evidence: Evidence, expected: _Expected, why_not: WhyNot) -> tuple[list[Outcome], Outliers | None]:
     """And the steps that count: one that the baseline may have had too does not."""
     options, outcomes, steps = expected.options, [], evidence.steps
     if expected.old:
-        baseline = Baseline(evidence, expected.old, expected.saved_groups, expected.alpha)
+        baseline = expected.baseline(evidence)
         outcomes += [baseline.same_curve(options.tolerance), baseline.same_noise()]
         if steps and options.at_most is None:
             steps = steps.among(baseline.fits_worse[steps.rows.groups])
@@ -150,7 +175,7 @@ def _limited(expected: _Expected, default_choice: Callable[[], Degrees]) -> limi
 
 
 def _points(found: Outliers | None, dataset: Dataset) -> dict[int, tuple[Point, ...]]:
-    return points_by_group(found.rows, dataset, found.sigmas) if found else {}
+    return points_by_group(found.rows, dataset, found.sigmas, dataset.roles.scales) if found else {}
 
 
 def _saved_groups(dataset: Dataset, subject: Subject, baseline: Model[Degrees] | None) -> Integers:
@@ -163,6 +188,11 @@ def _saved_groups(dataset: Dataset, subject: Subject, baseline: Model[Degrees] |
         raise AicfitError(message, f"Check {option('x')}.", dataset.name)
     if {old.zoned, subject.zoned} == {True, False}:
         raise mixed_zones(dataset.name)
+    for axis, unit in subject.units.items():
+        if old.units.get(axis, unit) != unit:
+            raise other_unit(unit, old.units[axis], dataset.name)
+    saved = f"{old.scales.y.text(old.y)} against {old.scales.x.text(old.x)}"
+    require(subject.scales == old.scales, f"The baseline was fitted to {saved}.", "Name the columns alone.")
     require(baseline.comparison.fitted.any(), "The baseline has no fitted group.", "Save one from more rows.")
     if subject.by_file and not old.by_file:
         keys = tuple(key.partition(KEY_JOINER)[2] for key in keys)

@@ -7,6 +7,7 @@ from aicfit.models.noise import Noise
 from aicfit.models.noise.estimated import flexible_degree, summary_under
 from aicfit.models.noise_choice import FEWEST_ROWS, SUSPECT_LEVEL
 from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.batches import put
 from aicfit.numerics.distributions import f_tail
 from aicfit.numerics.polynomial import Summary, within_rounding
 from aicfit.numerics.studentised import least_squares, outlying
@@ -19,22 +20,19 @@ FARTHEST = 1e9  # in σ, where the other rows have no noise at all
 
 def suspects(noise: Noise, batch: Batch, expected: Integers, width: int) -> tuple[Flags, Summary]:
     """The rows that stand out from a flexible curve or from the expected one, and the summary of the others."""
-    found, rest = np.zeros(batch.y.shape, bool), batch
-    summary = summary_under(noise, rest, width)
+    found, summary = np.zeros(batch.y.shape, bool), summary_under(noise, batch, width)
+    entries, rest, own = np.arange(len(expected)), batch, summary
     for _ in range(ROUNDS):
-        degrees = flexible_degree(summary), np.minimum(expected, summary.distinct - 1)
-        more = np.logical_or.reduce([_outlying(noise, rest, summary, degree) for degree in degrees])
-        more &= (summary.n - rest.zero_padding(more).sum(1) >= FEWEST_ROWS)[:, None]
-        if not more.any():
+        degrees = flexible_degree(own), np.minimum(expected[entries], own.distinct - 1)
+        more = np.logical_or.reduce([_outlying(noise, rest, own, degree) for degree in degrees])
+        more &= (own.n - rest.zero_padding(more).sum(1) >= FEWEST_ROWS)[:, None]
+        if not len(entries := entries[more.any(1)]):
             break
-        found |= np.isin(batch.rows.place, rest.rows.place[more]) & _real(batch)
-        rest = batch.without(found)
-        summary = summary_under(noise, rest, width)
+        some = batch.of(entries)
+        found[entries] |= some.zero_padding(np.isin(some.rows.place, rest.rows.place[more])) > 0
+        rest = some.without(found[entries])
+        put(summary, entries, own := summary_under(noise, rest, width))
     return found, summary
-
-
-def _real(batch: Batch) -> Flags | bool:
-    return True if batch.real is None else batch.real
 
 
 def _outlying(noise: Noise, batch: Batch, summary: Summary, degree: Integers) -> Flags:
@@ -45,10 +43,12 @@ def _outlying(noise: Noise, batch: Batch, summary: Summary, degree: Integers) ->
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def distances(rows: Rows, noise: Noise, others: Summary, degrees: list[Integers], level: float) -> Floats:
+def distances(
+    rows: Rows, noise: Noise, others: Summary, degrees: list[Integers], level: float, count: Floats
+) -> Floats:
     """How many σ each row lies from the curve of the other rows, at whichever degree shows it best.
 
-    It is zero where that could be chance. The noise and the summary have an entry for each row.
+    It is zero where that could be chance, or is one `count` of the readings. The noise and the summary have an entry for each row.
     """
     x, given = rows.x[:, None], None if rows.given is None else rows.given[:, None]
     weights = noise.root_weights(x, given)
@@ -56,8 +56,19 @@ def distances(rows: Rows, noise: Noise, others: Summary, degrees: list[Integers]
     for degree in degrees:
         fit = least_squares(others, np.minimum(degree, others.distinct - 1))
         variance = fit.curves.variance_at(x) + (1 if weights is None else weights**-2)
-        sigmas = (rows.y - fit.curves.at(x)[:, 0]) / np.sqrt(variance[:, 0] * fit.rss / fit.residual_df)
+        miss = rows.y - fit.curves.at(x)[:, 0]
+        sigmas = np.where(abs(miss) > count, miss, 0) / np.sqrt(variance[:, 0] * fit.rss / fit.residual_df)
         sigmas = np.clip(sigmas, -FARTHEST, FARTHEST)
         is_real = f_tail(sigmas**2, np.ones(1), fit.residual_df) < level / others.n
         farthest = np.where(is_real & (abs(sigmas) > abs(farthest)), sigmas, farthest)
     return farthest
+
+
+def one_count(y: Floats) -> Floats:
+    """A little more than the least change that each entry's readings can show. A steady one may flicker by so much."""
+    gaps = np.diff(np.sort(y), append=np.inf)
+    smallest = np.where(gaps > 0, gaps, np.inf).min(1)
+    last_digit = np.zeros(len(y))
+    for unit in 10.0 ** np.arange(-6, 1):
+        last_digit[np.isclose(y / unit, np.rint(y / unit), rtol=1e-13, atol=0).all(1)] = unit
+    return 1.5 * np.minimum(smallest, np.maximum(last_digit, abs(np.median(y, axis=1)) / 100))

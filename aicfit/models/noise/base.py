@@ -8,6 +8,7 @@ import numpy as np
 from aicfit.fold.batch import Batch
 from aicfit.numerics.arrays import Floats, Index, Integers, Numbers
 from aicfit.numerics.distributions import f_tail, t_quantile
+from aicfit.numerics.transform import Transform
 from aicfit.numerics.whitening import Whitening
 from aicfit.options import MAX_VALUE
 from aicfit.read.rows import RowError
@@ -111,6 +112,18 @@ class Noise(ABC):
 
     def given_root_weights(self, given: Floats) -> Floats:
         return np.sqrt(positive(given))
+
+    def new_given(self, given: Floats | None, y: Floats) -> Floats | None:
+        """The weights or sigmas of new readings that have these y, in the file's units."""
+        return given
+
+    def from_column(self, values: Floats) -> Floats:
+        """Weights or sigmas, from the values of its own column."""
+        return values
+
+    def on_x_scale(self, change: Transform) -> "Noise":
+        """The same noise, for an x that has been changed."""
+        return self
 
     def with_column(self, name: str | None) -> Self:
         """The same noise, once its column's name is known."""

@@ -43,7 +43,8 @@ class Sigma(Known):
         self.sigma = sigma
 
     def root_weights(self, x: Floats, given: Floats | None) -> Floats:
-        return np.full(x.shape, 1 / self.sigma)
+        """On another scale of y, `given` is the slope of the change."""
+        return np.full(x.shape, 1 / self.sigma) if given is None else 1 / (self.sigma * given)
 
     def describe(self) -> str:
         return f"sigma {self.sigma:g}"

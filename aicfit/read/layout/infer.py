@@ -184,6 +184,7 @@ def _with_header_as_given(table: Found, reading: Reading, options: Options, name
     _refuse_doubtful_settings(table, reading.page, name)
     if not table.header:
         _refuse_doubtful_header(table, reading, name)
+        _refuse_counting_header(table, name)
     return table
 
 
@@ -210,6 +211,28 @@ def _refuse_doubtful_header(table: Found, reading: Reading, name: str) -> None:
         if dialect.delimiter == ",":
             hint = f"If decimal commas have split the numbers, save the file with semicolons. {hint}"
         raise AicfitError(f"This line has {names}, but the rows have {cells}.", hint, f"{name}, line {above.number}")
+
+
+def _refuse_counting_header(table: Found, name: str) -> None:
+    """pandas calls columns that have no names 0, 1, 2 and so on."""
+    first, *rows = table.rows[:50]
+    if first.cells != list(map(str, range(len(first.cells)))) or len(first.cells) < 2 or len(rows) < 3:
+        return
+    columns = list(zip(*(row.cells for row in rows), strict=False))
+    have_decimals = all("." in cell for cells in columns for cell in cells)
+    if len(first.cells) > 3 or have_decimals or any(map(_is_far, range(1, len(columns)), columns[1:])):
+        hint = f"Give {option('header', True)} or {option('header', False)}."
+        raise AicfitError(
+            "This line could be pandas' names for the columns, or data.", hint, f"{name}, line {first.number}"
+        )
+
+
+def _is_far(value: int, cells: Sequence[str]) -> bool:
+    try:
+        low, *_, high = sorted(map(float, cells))
+    except ValueError:
+        return False
+    return max(low - value, value - high) > high - low
 
 
 def _refuse_too_wide(texts: Sequence[bytes], name: str) -> None:

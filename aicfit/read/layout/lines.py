@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from aicfit.read.expressions import may_be_expression
 from aicfit.read.layout.dialect import Row
 from aicfit.read.values.cells import VALUE_KINDS, Kind, Vocabulary
 
@@ -89,11 +90,19 @@ class Line(NamedTuple):
     def has_names(self, names: Collection[str]) -> bool:
         """They are in lower case. A number is a name only if it is too large to be a column's."""
         wanted = {name for name in names if not name.isdecimal() or int(name) > len(self.cells)}
-        return bool(wanted) and wanted <= {cell.strip().lower() for cell in self.cells}
+        cells = {cell.strip().lower() for cell in self.cells}
+        return bool(wanted) and all(name in cells or _is_expression_of(name, cells) for name in wanted)
 
 
 def classified(rows: Iterable[Row], vocabulary: Vocabulary) -> list[Line]:
     return [Line(number, cells, tuple(map(vocabulary.kind_of, cells))) for number, cells in rows]
+
+
+def _is_expression_of(name: str, cells: Collection[str]) -> bool:
+    if not may_be_expression(name):
+        return False
+    words = set(re.split(r"\s*[-+*/^()]\s*", name))
+    return any(cell[:1].isalpha() and (cell in words or (len(cell) > 4 and cell in name)) for cell in cells)
 
 
 def _is_garbled(cell: str) -> bool:

@@ -34,7 +34,7 @@ def totals_among(rows: Sequence[Line], shape: Shape, is_end: bool) -> list[Line]
         is_labelled = labels[-1] and labels.count(labels[-1]) == 1
         if _is_noted_as_total(rows[-1], parts) or (is_labelled and _adds_up(parts, rows[-1], shape, least=4)):
             totals.add(len(rows) - 1)
-        totals.update(_statistics(rows, labels))
+        totals.update(_statistics(rows, labels) or _statistics_with_others(labels))
     return [rows[at] for at in sorted(totals)]
 
 
@@ -75,6 +75,15 @@ def _statistics(rows: Sequence[Line], labels: Sequence[str]) -> range:
     is_clear = any(says(f"{TOTALS}|{MEANS}", label) for label in last)
     is_among_values = any(rows[at].kinds[0] == "text" != rows[0].kinds[0] for at in range(start, end))
     return range(start, len(rows)) if start and (is_apart or is_clear or is_among_values) else range(0)
+
+
+def _statistics_with_others(labels: Sequence[str]) -> range:
+    """Below a Mean and an SD, a few rows with labels of their own, such as LOD, are statistics too."""
+    for at in range(max(len(labels) - 6, 1), len(labels) - 2):
+        is_pair = says(MEANS, labels[at]) and says(f"{MEANS}|{SHORT_STATISTICS}", labels[at + 1])
+        if is_pair and all(label and labels.count(label) == 1 for label in labels[at:]):
+            return range(at, len(labels))
+    return range(0)
 
 
 def _adds_up(parts: Sequence[Line], total: Line, shape: Shape, least: int) -> bool:

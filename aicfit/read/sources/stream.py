@@ -63,7 +63,8 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
 
 
 def _encoding_of(head: bytes) -> str:
-    if len(head) >= BLOCK_BYTES and (end := head.rfind(b"\n")) > 0:
+    may_be_cut = len(head) >= BLOCK_BYTES or b"\0" in head
+    if may_be_cut and (end := head.rfind(b"\n")) > 0:
         head = head[: end + end % 2]  # a chunk can end within a character, but a line cannot
     # A table's words are at its top, and have symbols such as ± and µ that the usual threshold takes for damage.
     matches = charset_normalizer.from_bytes(

@@ -6,6 +6,7 @@ from functools import partial
 
 from aicfit.errors import AicfitError
 from aicfit.options import Options
+from aicfit.read.layout.header import is_units
 from aicfit.read.layout.infer import Layout, infer_layout
 from aicfit.read.layout.lines import Line, Shape, classified
 from aicfit.read.layout.totals import totals_among
@@ -83,11 +84,17 @@ class TextTable(Table):
         names, rows = table.header.cells if table.header else [], self._sampled_rows(is_borrowed)
         self._refuse_shifted_rows(rows, len(names))
         width = max([table.shape.width, *(at + 1 for at, name in enumerate(names) if name.strip())])
-        self.columns = []
+        self.columns, units = [], self._units() + [""] * width
         for at, name in enumerate((names + [""] * width)[:width]):
             cells = [row.cells[at] for row in rows if at < len(row.cells)]
-            self.columns.append(Column(at, name, self.vocabulary.kind_of_column(cells), cells))
+            self.columns.append(Column(at, name, self.vocabulary.kind_of_column(cells), cells, unit=units[at]))
         return [self._looked_into(column) for column in self.columns]
+
+    def _units(self) -> list[str]:
+        page, table, _ = self._layout
+        under = table.header.number + 1 if table.header else self._line
+        rows = page.dialect.rows(page.text(under), under) if under < self._line else iter(())
+        return next(([cell.strip(" -[]()") for cell in row.cells] for row in rows if is_units(row.cells)), [])
 
     def _sampled_rows(self, is_borrowed: bool) -> list[Line]:
         page, table, _ = self._layout

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from aicfit.errors import AicfitError
 from aicfit.read.values.cells import NUMBER, OTHER_MARK, split_unit
+from aicfit.read.values.words import CURRENCIES
 from aicfit.wording import option, quoted
 
 if TYPE_CHECKING:
@@ -74,7 +75,8 @@ def _is_doubtful(column: "Column", unsettled: list[str], mark: str, is_backed: b
     if len(present) > 1 or any(cell.count(".") > 1 for cell in unsettled):
         return True
     has_hundreds = any(re.fullmatch(r"\D?\d{2,3}", cell.strip()) for cell in column.cells)  # as in 950 beside 1.050
-    return ("," in present and not is_backed) or (has_hundreds and mark in present)
+    is_money = re.search(CURRENCIES, column.cells[0])  # which seldom has three decimals
+    return (("," in present or bool(is_money)) and not is_backed) or (has_hundreds and mark in present)
 
 
 def _marks_of_others(table: "Table", column: "Column", unsettled: list[str]) -> dict[int, str]:

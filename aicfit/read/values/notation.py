@@ -17,11 +17,14 @@ if TYPE_CHECKING:
     from aicfit.read.table import Column, Field, Table
 
 HOUR = 3_600
+_YEAR, _MONTH = r"(?P<year>(?:19|20)\d\d)", "(?:0[1-9]|1[0-2])"
+_MONTHS = {"%m.%Y": rf"0?(?:[1-9]|1[0-2])\.{_YEAR}", "%Y%m": _YEAR + _MONTH}
 
 
 class Notation(NamedTuple):
     decimal: DecimalMark = DecimalMark()
     unit: str = ""  # or currency sign, on every value
+    stated_unit: str = ""  # that, or the one in a row of units, here or before
     date_format: str = ""  # for strptime; any time of day may follow a format for the day alone
     zoned: bool | None = None
 
@@ -33,22 +36,47 @@ def notation_of(table: "Table", field: "Field", used: Sequence["Column"], earlie
     if field.kind == "date":
         return _date_notation(table, column, earlier)
     if column.kind == "duration":
+        refuse_separate_halves(table, column)
         _refuse_unclear_duration(table, field)
         return Notation()
-    unit = _unit(table, column, earlier)
+    unit = _unit(column)
+    stated = unit or column.unit or earlier.stated_unit
+    if earlier.stated_unit not in ("", stated):
+        raise other_unit(stated, earlier.stated_unit, table.place_of(column))
     if decimal := table.options.decimal:
-        return Notation(DecimalMark(decimal, lone_groups=True), unit)
-    return Notation(decimal_mark(table, column, used, earlier.decimal), unit)
+        return Notation(DecimalMark(decimal, lone_groups=True), unit, stated)
+    _refuse_months(table, column)
+    return Notation(decimal_mark(table, column, used, earlier.decimal), unit, stated)
 
 
-def _unit(table: "Table", column: "Column", earlier: Notation) -> str:
+def _unit(column: "Column") -> str:
     if column.kind != "quantity":
         return ""
     [(unit, _)] = Counter(filter(None, (split_unit(cell)[1] for cell in column.cells))).most_common(1)
-    if earlier.unit and earlier.unit != unit:
-        message = f"The unit is {quoted(unit)} here, and {quoted(earlier.unit)} in an earlier file."
-        raise AicfitError(message, "Convert them to one unit.", table.place_of(column))
     return unit
+
+
+def other_unit(unit: str, earlier: str, place: str) -> AicfitError:
+    message = f"The unit is {quoted(unit)} here, and {quoted(earlier)} in an earlier file or the saved model."
+    return AicfitError(message, "Convert them to one unit.", place)
+
+
+def _refuse_months(table: "Table", column: "Column") -> None:
+    """As numbers, 12.2022 and 01.2023 are out of order, and 202212 and 202301 are far apart."""
+    cells = {cell.strip() for cell in column.cells} - {""}
+    for date_format, pattern in _MONTHS.items():
+        found = [re.fullmatch(pattern, cell) for cell in cells]
+        if len(found) > 2 and all(found) and len({month["year"] for month in found if month}) > 1:
+            hint = f"Give {option('date_format', date_format)} if they are, or {option('decimal', '.')} if not."
+            raise AicfitError(f"Values like {quoted(min(cells))} look like months.", hint, table.place_of(column))
+
+
+def refuse_separate_halves(table: "Table", clock: "Column") -> None:
+    for following in table.columns[clock.position + 1 :][:1]:
+        words = {cell.strip().upper() for cell in following.cells} - {""}
+        if words and words <= {"AM", "PM"}:
+            message = f"The AM and PM of these times are apart, in {quoted(following.label)}."
+            raise AicfitError(message, "Put them in one column, or use a 24-hour clock.", table.place_of(clock))
 
 
 def _require_kind(table: "Table", field: "Field") -> None:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from aicfit.models.gate.outcome import Check, Curves
 from aicfit.models.gate.verdicts import Verdicts
 from aicfit.models.model import NO_GROUP, one_group
-from aicfit.models.plot_data import PlotData, plot_data
+from aicfit.models.plot_data import PlotData, in_file_units, plot_data
 from aicfit.numerics.arrays import Flags, Floats
 from aicfit.read.rows import LINE_BITS
 from aicfit.report.plots.figure import BLUE, GREEN, GREY, ORANGE, RED, Plot, set_text, set_title, styled
@@ -54,7 +54,7 @@ def _draw_group(fit: Axes, departure: Axes, verdicts: Verdicts, group: int, fail
     data, curves = plot_data(model), _curves(verdicts, group, failed)
 
     def value(x: Floats, of_found: bool = False) -> Floats:
-        return (curves.found if of_found else curves.expected).value_at(np.array([group]), x[None])[0]
+        return in_file_units(curves.found if of_found else curves.expected, group, x)
 
     files = _rows_of_files(verdicts, group, failed)
     for axes, base in ((fit, np.zeros_like), (departure, value)):
@@ -93,4 +93,6 @@ def _rows_of_files(verdicts: Verdicts, group: int, failed: Sequence[Check]) -> d
 
 def _draw_files(axes: Axes, data: PlotData, y: Floats, files: dict[str, Flags]) -> None:
     for (name, is_own), colour in zip(files.items(), FILE_COLOURS, strict=False):
-        axes.scatter(along(data, data.x[is_own]), y[is_own], 16, colour, linewidths=0, zorder=3.5, label=name.lstrip("_"))
+        axes.scatter(
+            along(data, data.x[is_own]), y[is_own], 16, colour, linewidths=0, zorder=3.5, label=name.lstrip("_")
+        )

@@ -14,9 +14,11 @@ from aicfit.report.plots.figure import GREY, INK, RED
 NAMED_POINTS = 3
 
 
-def draw_points(axes: Axes, data: PlotData, y: Floats, label: str | None = None) -> None:
+def draw_points(axes: Axes, data: PlotData, y: Floats, label: str | None = None, errors: Floats | None = None) -> None:
     size, alpha = (5, 0.3) if len(y) > 500 else (16, 0.7)
     axes.scatter(along(data, data.x), y, size, INK, alpha=alpha, linewidths=0, zorder=3, label=label)
+    if errors is not None:
+        axes.vlines(along(data, data.x), y - errors, y + errors, color=INK, linewidth=0.8, alpha=alpha, zorder=3)
     if data.log_x:
         axes.set_xscale("log")
     if data.origin is not None:

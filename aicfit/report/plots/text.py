@@ -6,7 +6,7 @@ from typing import NamedTuple, TextIO
 import numpy as np
 import plotext
 
-from aicfit.models.families.polynomials import Degrees
+from aicfit.models.comparison import CurveComparison
 from aicfit.models.model import Model, one_group
 from aicfit.models.plot_data import PLOTTED_GROUPS, PlotData, plot_data
 from aicfit.numerics.arrays import Numbers
@@ -29,10 +29,10 @@ class Panel(NamedTuple):
     x_label: str
     height: int
     series: list[Series]
-    ticks: list[int] | None = None
+    ticks: dict[float, str] | None = None
 
 
-def draw_in_terminal(model: Model[Degrees], out: TextIO) -> None:
+def draw_in_terminal(model: Model[CurveComparison], out: TextIO) -> None:
     subject = model.subject
     for group in np.flatnonzero(model.comparison.fitted[:PLOTTED_GROUPS]).tolist():
         data = plot_data(one_group(model, group))
@@ -43,22 +43,32 @@ def draw_in_terminal(model: Model[Degrees], out: TextIO) -> None:
 
 
 def _panels(data: PlotData, name: str, x_label: str) -> list[Panel]:
-    x, grid = data.x, data.grid
+    x, grid, ticks = data.x, data.grid, None
     if data.log_x:
-        x, grid, x_label = np.log10(x), np.log10(grid), f"log10 of {x_label}"
-    curve = data.curves[data.degree]
-    heights = data.y if len(data.y) else curve
+        x, grid, ticks = np.log10(x), np.log10(grid), _logarithmic_ticks(grid[0], grid[-1])
+    heights = data.y if len(data.y) else data.curve
     margin = np.ptp(heights) / 5
-    seen = (curve >= heights.min() - margin) & (curve <= heights.max() + margin)
-    scored = np.isfinite(data.deltas)
-    deltas = Series(data.degrees[scored], np.minimum(data.deltas[scored], LARGEST_DELTA))
+    seen = (data.curve >= heights.min() - margin) & (data.curve <= heights.max() + margin)
+    fit = [_line(grid[seen], data.curve[seen]), Series(x, data.y), *_marks(data)]
     return [
-        Panel(f"{name}: {data.title}", x_label, 20, [_line(grid[seen], curve[seen]), Series(x, data.y), *_marks(data)]),
-        Panel(
-            f"{data.criterion} above the best (cut off at {LARGEST_DELTA})", "degree", 10, [deltas], deltas.x.tolist()
-        ),
-        Panel(data.residual_name, x_label, 10, [_line(grid, 0 * grid), Series(x, data.residuals)]),
+        Panel(f"{name}: {data.title}", x_label, 20, fit, ticks),
+        *([] if data.chosen.degree is None else [_criterion(data)]),
+        Panel(data.residual_name, x_label, 10, [_line(grid, 0 * grid), Series(x, data.residuals)], ticks),
     ]
+
+
+def _criterion(data: PlotData) -> Panel:
+    degrees, deltas = np.array([(it.degree, it.delta) for it in data.entries if np.isfinite(it.delta)]).T
+    title = f"{data.criterion} above the best (cut off at {LARGEST_DELTA})"
+    ticks = {degree: f"{degree:g}" for degree in degrees.tolist()}
+    return Panel(title, "degree", 10, [Series(degrees, np.minimum(deltas, LARGEST_DELTA))], ticks)
+
+
+def _logarithmic_ticks(low: float, high: float) -> dict[float, str]:
+    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
+    values = np.outer(decades, [1] if len(decades) > 5 else [1, 3]).ravel()
+    values = values[(values >= low * 0.999) & (values <= high * 1.001)]
+    return {float(np.log10(value)): f"{value:g}" for value in values[:: 1 + len(values) // 9]}
 
 
 def _marks(data: PlotData) -> list[Series]:
@@ -84,6 +94,6 @@ def _draw(panel: Panel, out: TextIO) -> None:
     for x, y, marker, colour in (series for series in panel.series if len(series.x)):
         figure.draw(figure.signal(x.tolist(), y.tolist(), marker=plotext.marker(marker, plotext.pixel(colour))))
     if panel.ticks:
-        figure.ruler("x").ticks(panel.ticks)
+        figure.ruler("x").ticks(list(panel.ticks), list(panel.ticks.values()))
     text = figure.build().string(colorless=not wants_colour(out))
     out.write("\n" + "".join(line.rstrip() + "\n" for line in text.splitlines()))

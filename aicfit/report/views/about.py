@@ -1,23 +1,22 @@
 """The first lines of a saved model, which let a reviewer read it in a diff."""
 
-from aicfit.models.families.polynomials import Degrees
+from aicfit.models.comparison import CurveComparison
 from aicfit.models.model import Model
 from aicfit.report.views.heading import heading
 from aicfit.wording import counted
 
 
-def about(model: Model[Degrees]) -> list[str]:
+def about(model: Model[CurveComparison]) -> list[str]:
     title = heading(model, None)
     return [f"{title.lead} {title.text}", *(_of_group(model, group) for group in range(len(model.subject.keys)))]
 
 
-def _of_group(model: Model[Degrees], group: int) -> str:
+def _of_group(model: Model[CurveComparison], group: int) -> str:
     comparison, fit = model.comparison, model.comparison.best
     start = f"{model.subject.keys[group]}: {counted(int(comparison.n[group]), 'row')}; " if model.subject.by else ""
     if not comparison.fitted[group]:
         return f"{start}no fit"
     noise = comparison.noise.of([group])
     spread = noise.spread(fit.rmse[[group]])
-    return (
-        f"{start}y = {fit.equation(group)}; {noise.describe() or 'equal noise'}; {spread.title} {spread.value[0]:.4g}"
-    )
+    facts = f"y = {fit.equation(group)}", noise.describe() or "equal noise", f"{spread.title} {spread.value[0]:.4g}"
+    return start + "; ".join(filter(None, [comparison.labels[comparison.scores.best[group]].name, *facts]))

@@ -16,6 +16,7 @@ from aicfit.report.views.heading import heading, notices_document
 from aicfit.report.views.verdict import verdict
 from aicfit.wording import counted
 
+_LABELS = {"degree": ["degree"], "terms": ["terms"], "name": ["name", "degree"]}
 _SHORT_REASONS = {"swings": "swings", "too_few_rows": "chance"}
 
 
@@ -32,7 +33,8 @@ def comparison_report(
         *verdict(model, group),
         BLANK,
         Code(f"y = {comparison.best.equation(group)}"),
-        _quality(comparison, group),
+        _quality(model, group),
+        *([] if details or comparison.chosen(group).degree is not None else _parameters(comparison, group)),
         *(_details(details, comparison.noise.statistic_name) if details else []),
     ]
     return Report(parts, table, lambda: comparison_document(model, group, notices, details))
@@ -42,11 +44,10 @@ def comparison_document(
     model: Model[Comparison], group: int, notices: Sequence[Notice], details: Details | None
 ) -> dict[str, object]:
     subject, comparison = model.subject, model.comparison
-    unused_label = "terms" if comparison.identity == "degree" else "degree"
-    candidates = [candidate._asdict() for candidate in comparison.candidates(group)]
-    for candidate in candidates:
-        del candidate[unused_label]
+    keys = [*_LABELS[comparison.identity], *Candidate._fields[2:-2], *["reason"] * (comparison.identity == "name")]
+    candidates = [{key: getattr(candidate, key) for key in keys} for candidate in comparison.candidates(group)]
     document: dict[str, object] = {"x": subject.x if comparison.has_one_x else subject.predictors, "y": subject.y}
+    document |= {f"{axis}_scale": scale.text(axis) for axis, scale in subject.scales._asdict().items() if scale}
     if subject.x_origin:
         document["x_origin"] = subject.x_origin
     document |= {
@@ -71,7 +72,8 @@ def comparison_document(
 def _chosen_document(comparison: Comparison, group: int) -> dict[str, object]:
     chosen, spread = comparison.chosen(group), comparison.best.spread
     return {
-        comparison.identity: getattr(chosen, comparison.identity),
+        **{key: getattr(chosen, key) for key in _LABELS[comparison.identity]},
+        **({"parameters": [parameter._asdict() for parameter in chosen.parameters]} if chosen.name else {}),
         "exact": chosen.exact,
         "coefficients": chosen.coefficients,
         "std_errors": chosen.std_errors,
@@ -84,7 +86,8 @@ def _chosen_document(comparison: Comparison, group: int) -> dict[str, object]:
 
 def _candidates(comparison: Comparison, group: int) -> Table:
     candidates, criterion = comparison.candidates(group), comparison.criterion_of(group)
-    best = [candidate.terms for candidate in candidates].index(comparison.chosen(group).terms)
+    chosen = comparison.chosen(group)
+    best = [(candidate.name, candidate.terms) for candidate in candidates].index((chosen.name, chosen.terms))
     reasons = [candidate.ruled_out or "" for candidate in candidates]
     style = _style_of_criteria(candidates)
 
@@ -92,17 +95,21 @@ def _candidates(comparison: Comparison, group: int) -> Table:
         return Column(key, title, [getattr(candidate, key) for candidate in candidates], style, optional)
 
     columns = [
-        *([column("degree", "degree", "d")] if comparison.identity == "degree" else _terms(comparison, group)),
+        *_labels(comparison, candidates),
         column("k", "k", "d"),
         column("rss", None, "g"),
         column("log_likelihood", "log-likelihood", style),
         *(column(key, name, style, optional="" if key == criterion else name) for key, name in CRITERIA.items()),
         column("delta", "delta", style),
-        column("weight", "weight", ".3f")._replace(instead=list(map(_SHORT_REASONS.get, reasons))),
+        column("weight", "weight", ".3f")._replace(
+            instead=[] if chosen.name else list(map(_SHORT_REASONS.get, reasons))
+        ),
         Column("criterion", None, [criterion] * len(candidates)),
         Column("chosen", None, np.arange(len(candidates)) == best),
         Column("ruled_out", None, reasons),
     ]
+    if chosen.name:
+        return _of_kinds(columns, candidates)
     return Table(columns, marked=best, struck={row for row, reason in enumerate(reasons) if reason})
 
 
@@ -111,9 +118,22 @@ def _style_of_criteria(candidates: Sequence[Candidate]) -> str:
     return ".3f" if largest < 1e5 else ".1f" if largest < 1e12 else ".6e"
 
 
-def _terms(comparison: Comparison, group: int) -> list[Column]:
-    """For people, each nested model is shown by the term that it adds."""
-    terms = [candidate.terms for candidate in comparison.candidates(group)]
+def _of_kinds(columns: list[Column], candidates: Sequence[Candidate]) -> Table:
+    """People see those that are in the running, which come first. The verdict has the others."""
+    running = sum(not candidate.ruled_out for candidate in candidates)
+    return Table([*columns, Column("reason", None, [it.reason or "" for it in candidates])], marked=0, shown=running)
+
+
+def _labels(comparison: Comparison, candidates: Sequence[Candidate]) -> list[Column]:
+    """For people, each nested regression is shown by the term that it adds."""
+    degrees = [candidate.degree for candidate in candidates]
+    if comparison.identity == "degree":
+        return [Column("degree", "degree", degrees, "d")]
+    if comparison.identity == "name":
+        shown = [f"{it.name}" if it.degree is None else f"{it.name}, degree {it.degree}" for it in candidates]
+        names = [str(candidate.name) for candidate in candidates]
+        return [Column("name", None, names), Column("degree", None, degrees, "d"), Column(None, "curve", shown)]
+    terms = [candidate.terms for candidate in candidates]
     whole = [" + ".join(each) for each in terms]
     if comparison.is_nested:
         shown = [whole[0], *(f"+ {each[-1]}" for each in terms[1:])]
@@ -122,7 +142,15 @@ def _terms(comparison: Comparison, group: int) -> list[Column]:
     return [Column("terms", None, whole), Column(None, "terms", shown)]
 
 
-def _quality(comparison: Comparison, group: int) -> Line:
+def _parameters(comparison: Comparison, group: int) -> list[Part]:
+    names, estimates, errors = zip(*comparison.chosen(group).parameters, strict=True)
+    columns = Column(None, "parameter", names), Column(None, "estimate", estimates, ".6g")
+    return [BLANK, Table([*columns, Column(None, "std. error", errors, ".3g")])]
+
+
+def _quality(model: Model[Comparison], group: int) -> Line:
+    comparison, y_scale = model.comparison, model.scales_of(group).y
+    scale = f", on the scale of {y_scale.text(model.subject.y)}" if y_scale else ""
     chosen, noise = comparison.chosen(group), comparison.noise.of([group])
     spread = noise.spread(comparison.best.rmse[[group]])
     decimals = f"{chosen.r_squared:.12f}"[2:]
@@ -130,7 +158,7 @@ def _quality(comparison: Comparison, group: int) -> Line:
     r_squared = "undefined" if math.isnan(chosen.r_squared) else f"{chosen.r_squared:.{max(4, leading_nines + 2)}f}"
     title = spread.title.replace("weighted", "Weighted")
     freedom = f"{counted(chosen.residual_df, 'degree')} of freedom"
-    return Line(f"{title} {spread.value[0]:.5g} on {freedom}, {noise.labelled('R²')} {r_squared}")
+    return Line(f"{title} {spread.value[0]:.5g} on {freedom}, {noise.labelled('R²')} {r_squared}{scale}")
 
 
 def _details(details: Details, statistic: str) -> list[Part]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from aicfit.models.comparison import Comparison
+from aicfit.models.criteria import CRITERIA
 from aicfit.models.findings import Point
 from aicfit.models.model import Model, Subject
 from aicfit.read.values.dates import DAY, iso
@@ -17,6 +18,19 @@ def textbook_lines(model: Model[Comparison], group: int) -> list[Line]:
     if (degree := model.findings.textbook_choice(group)) is None:
         return []
     return [Line(f"The textbook rule ({option('textbook', True)}) would choose degree {degree}.")]
+
+
+def scale_lines(model: Model[Comparison], group: int) -> list[Line]:
+    if not (better := model.findings.better_scale.get(group)):
+        return []
+    axes = {"log-x": "x", "log-y": "y", "log-log": "xy"}[better.name]
+    typed = options(*((f"log_{axis}", True) for axis in axes))
+    criterion = CRITERIA[model.comparison.criterion_of(group)]
+    if better.gain is None:
+        standing = "fits far better"
+    else:
+        standing = "fits exactly" if better.gain > 1e100 else f"is better by {better.gain:,.0f} in {criterion}"
+    return [Line(f"with {typed}, degree {better.degree} {standing}.", lead="Try another scale:", style=WARNING)]
 
 
 def outlier_lines(model: Model[Comparison], group: int) -> list[Line]:
@@ -52,6 +66,8 @@ def findings_document(model: Model[Comparison], group: int) -> dict[str, object]
         "outliers": [_point_document(point) for point in findings.outliers.get(group, ())],
         "degree_without_outliers": findings.degree_without_outliers.get(group),
     }
+    if better := findings.better_scale.get(group):
+        document["better_scale"] = better._asdict()
     if omitted := findings.omitted.get(group):
         document["omitted"] = [_point_document(point) for point in omitted]
     return document

@@ -1,14 +1,15 @@
 """The report of `select --by`: one row for each group."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from typing import cast
 
 import numpy as np
 
 from aicfit.errors import Notice
+from aicfit.models.comparison import CurveComparison
 from aicfit.models.criteria import CRITERIA, CRITERION_KEYS, SWINGS, TOO_FEW_ROWS
 from aicfit.models.details import Details
-from aicfit.models.families.polynomials import Degrees
 from aicfit.models.findings import NO_DEGREE
 from aicfit.models.model import Model
 from aicfit.numerics.arrays import Floats
@@ -16,13 +17,13 @@ from aicfit.report.document import BLANK, Column, Line, Part, Report, Table
 from aicfit.report.views.comparison import comparison_document, comparison_report
 from aicfit.report.views.findings import outlier_lines
 from aicfit.report.views.heading import heading, notices_document
-from aicfit.wording import counted, listed, option
+from aicfit.wording import command, counted, listed, option
 
 NAMED_GROUPS = 5
 
 
 def groups_report(
-    model: Model[Degrees],
+    model: Model[CurveComparison],
     errors: Mapping[str, str],
     notices: Sequence[Notice],
     details_of: Callable[[int], Details] | None,
@@ -58,17 +59,21 @@ def groups_report(
     return Report(parts, table, document)
 
 
-def _counts(comparison: Degrees) -> Line:
-    by_degree = Counter(comparison.scores.best[comparison.fitted].tolist()).most_common()
-    counts = [f"degree {degree} in {count:,}" for degree, count in by_degree]
+def _counts(comparison: CurveComparison) -> Line:
+    choices = Counter(choice for choice in comparison.choices() if choice is not None).most_common()
+    counts = [f"{'degree ' * isinstance(choice, int)}{choice} in {count:,}" for choice, count in choices]
     if unfitted := np.count_nonzero(~comparison.fitted):
         counts.append(f"no fit in {unfitted:,}")
     return Line(f"{listed(counts)}.", lead=f"{counted(len(comparison.n), 'group')}:")
 
 
-def _rules(model: Model[Degrees]) -> list[Line]:
+def _rules(model: Model[CurveComparison]) -> list[Line]:
     ruled_out, textbook = model.comparison.scores.ruled_out, option("textbook", True)
+    if model.comparison.identity == "name":
+        return []
+    rescaled = np.isin(np.arange(len(ruled_out)), list(model.findings.better_scale))
     found = (
+        (rescaled, f"A logarithmic scale fits far better in {{}}: try {command('curves')}."),
         ((ruled_out == SWINGS).any(1), "Degrees whose curves swing between the x values are ruled out in {}."),
         ((ruled_out == TOO_FEW_ROWS).any(1), "Degrees whose gain could be chance on so few rows are ruled out in {}."),
         (
@@ -79,7 +84,7 @@ def _rules(model: Model[Degrees]) -> list[Line]:
     return [Line(text.format(counted(int(some.sum()), "group"))) for some, text in found if some.any()]
 
 
-def _outliers(model: Model[Degrees]) -> list[Line]:
+def _outliers(model: Model[CurveComparison]) -> list[Line]:
     """Those of the groups with the worst."""
     outliers = model.findings.outliers
     worst_first = sorted(outliers, key=lambda group: -abs(outliers[group][0].sigmas or 0))
@@ -93,7 +98,7 @@ def _outliers(model: Model[Degrees]) -> list[Line]:
     return lines
 
 
-def _findings(model: Model[Degrees]) -> list[Column]:
+def _findings(model: Model[CurveComparison]) -> list[Column]:
     """People see a column only if it has something to say."""
     count, findings = len(model.subject.keys), model.findings
     parts = model.comparison.noise.parts(count)
@@ -110,7 +115,33 @@ def _findings(model: Model[Degrees]) -> list[Column]:
     ]
 
 
-def _table(model: Model[Degrees], errors: Mapping[str, str]) -> Table:
+def _choices(comparison: CurveComparison) -> list[Column]:
+    choices = comparison.choices()
+    if comparison.identity == "degree":
+        return [Column("degree", "degree", cast(list[int | None], choices), "d")]
+    labels = [comparison.label(group, best) for group, best in enumerate(comparison.scores.best.tolist())]
+    degrees = [label.degree if name else None for label, name in zip(labels, choices, strict=True)]
+    names = Column("name", "curve", [str(name or "") for name in choices])
+    return [names, Column("degree", "degree" if any(degrees) else None, degrees, "d")]
+
+
+def _estimates(comparison: CurveComparison, errors: bool = False) -> list[Column]:
+    """A column for each parameter that some group has. People see them where all groups have the same few."""
+    best, columns = comparison.best, dict[str, Floats]()
+    values = best.estimates.std_errors if errors else best.estimates.coefficients
+    alike = defaultdict(list)
+    for group in np.flatnonzero(comparison.fitted).tolist():
+        alike[best.parameter_names(group)].append(group)
+    for names in sorted(alike, key=lambda names: (names[0] != "b0", -len(names))):
+        for at, name in enumerate(names):
+            columns.setdefault(name, np.full(len(values), np.nan))[alike[names]] = values[alike[names], at]
+    if errors:
+        return [Column(f"{name}_se", None, own) for name, own in columns.items()]
+    is_shown = len(alike) == 1 and comparison.identity == "name"
+    return [Column(name, name if is_shown else None, own, "#.4g") for name, own in columns.items()]
+
+
+def _table(model: Model[CurveComparison], errors: Mapping[str, str]) -> Table:
     subject, comparison = model.subject, model.comparison
     scores, best, fitted = comparison.scores, comparison.best, comparison.fitted
     criteria = np.where(fitted, np.array(CRITERION_KEYS)[scores.criterion], "").tolist()
@@ -127,16 +158,17 @@ def _table(model: Model[Degrees], errors: Mapping[str, str]) -> Table:
             Column("group", subject.by, list(subject.keys)),
             Column("n", "rows", comparison.n, "d"),
             Column("dropped", "dropped" if subject.dropped.any() else None, subject.dropped, "d", optional="dropped"),
-            Column("degree", "degree", comparison.chosen_degrees(), "d"),
+            *_choices(comparison),
             Column("exact", "exact" if exact.any() else None, exact),
             Column("criterion", None, criteria),
-            Column(None, "criterion", [CRITERIA.get(key, "(no fit)") for key in criteria]),
+            Column(None, "criterion", [CRITERIA.get(key, "(no fit)") for key in criteria], optional="criterion"),
             *(Column(key, None, of_best(key)) for key in ("log_likelihood", *CRITERIA)),
             Column("weight", "weight", of_best("weight"), ".3f", optional="weight"),
             Column(best.spread.key, best.spread.title, defined(best.spread.value), "#.4g"),
             Column("r_squared", comparison.noise.labelled("R²"), defined(best.r_squared), ".5f", optional="R²"),
-            *(Column(f"b{power}", None, values) for power, values in enumerate(best.estimates.coefficients.T)),
+            *_estimates(comparison),
             Column("error", None, [errors.get(key, "") for key in subject.keys]),
             *_findings(model),
+            *_estimates(comparison, errors=True),
         ]
     )

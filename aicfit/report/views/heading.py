@@ -32,8 +32,12 @@ def _left_out(model: Model[Comparison], group: int | None, dropped: int) -> str:
 
 def subject_of(model: Model[Comparison], by: str | None) -> str:
     subject = model.subject
-    against = subject.x if model.comparison.has_one_x else counted(len(subject.predictors), "predictor")
-    return f"{subject.y} against {against}" + (f", by {by}" if by else "")
+    against = (
+        subject.scales.x.text(subject.x)
+        if model.comparison.has_one_x
+        else counted(len(subject.predictors), "predictor")
+    )
+    return f"{subject.scales.y.text(subject.y)} against {against}" + (f", by {by}" if by else "")
 
 
 def notices_document(notices: Iterable[Notice]) -> list[dict[str, str]]:

@@ -8,7 +8,7 @@ from aicfit.models.comparison import Comparison, Label
 from aicfit.models.criteria import CRITERIA, FEW_ROWS, SWINGS, TOO_FEW_ROWS
 from aicfit.models.model import Model
 from aicfit.report.document import Line
-from aicfit.report.views.findings import outlier_lines, textbook_lines
+from aicfit.report.views.findings import outlier_lines, scale_lines, textbook_lines
 
 RIVAL_DELTA = 2
 
@@ -23,13 +23,14 @@ def verdict(model: Model[Comparison], group: int) -> list[Line]:
     standing = _standing(comparison, group)
     if (n := comparison.n[group]) < FEW_ROWS:
         standing += f" So few rows ({n}) settle little."
-    title = comparison.title(comparison.labels[comparison.scores.best[group]])
+    title = comparison.title(comparison.label(group, comparison.scores.best[group]))
     return [
         Line(standing, lead=title, style="bold green"),
         *map(Line, comparison.remarks(group)),
-        *_ruled_out(comparison, group),
+        *([] if comparison.identity == "name" else _ruled_out(comparison, group)),
         *textbook_lines(model, group),
         *outlier_lines(model, group),
+        *scale_lines(model, group),
     ]
 
 
@@ -57,10 +58,15 @@ def _standing(comparison: Comparison, group: int) -> str:
         return f"is best by {criterion}, ahead of the next by {lead:{',.1f' if lead < 1e9 else '.3g'}}."
     if comparison.scores.ruled_out[group].any():
         return "is the only one that is not ruled out."
+    if comparison.identity == "name":
+        return "is the only one that was tried."
     return f"is the only one that {criterion} scored." if comparison.is_nested else f"is best by {criterion}."
 
 
 def _deltas_of_others(comparison: Comparison, group: int) -> dict[Label, float]:
     deltas = enumerate(comparison.scores.delta[group].tolist())
     best = comparison.scores.best[group]
-    return {comparison.labels[at]: delta for at, delta in deltas if at != best and math.isfinite(delta)}
+    others = [(at, delta) for at, delta in deltas if at != best and math.isfinite(delta)]
+    if comparison.identity == "name":
+        others.sort(key=lambda pair: pair[1])
+    return {comparison.labels[at]: delta for at, delta in others}

@@ -1,0 +1,122 @@
+"""Each group's chosen curve in the file's own units: its bands, and the way back from y to x."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from aicfit.errors import AicfitError
+from aicfit.models.comparison import CurveComparison
+from aicfit.models.families.polynomials import Degrees
+from aicfit.models.intervals import Bands, averaged_bands, bands_of, beyond_range
+from aicfit.models.inversion import Readings, Solutions, solve
+from aicfit.models.model import NO_GROUP
+from aicfit.numerics.arrays import Flags, Floats, Index, Integers
+from aicfit.numerics.batches import joined, put, take
+from aicfit.numerics.transform import Transform
+from aicfit.wording import option
+
+
+class Prediction(NamedTuple):
+    """An end is NaN where it is unknown or unbounded."""
+
+    y: Floats
+    conf_low: Floats
+    conf_high: Floats
+    pred_low: Floats
+    pred_high: Floats
+    extrapolated: Flags
+    lacks_noise: Flags  # whether a new reading's weight or sigma is unknown
+
+
+class Calibration:
+    def __init__(self, comparison: CurveComparison, level: float, average: bool = False) -> None:
+        curves, self._which, self._entries = comparison.chosen_curves()
+        if not average:
+            self._bands = [bands_of(curve, level) for curve in curves]
+        elif isinstance(comparison, Degrees):
+            self._bands = [averaged_bands(comparison, level)]
+        else:
+            raise AicfitError(f"{option('average', True)} needs a model from select.", "Leave it out.")
+
+    def predict(self, groups: Integers, x: Floats, given: Floats | None = None) -> Prediction:
+        """Each row has a group, or NO_GROUP, and may have a weight or sigma."""
+        whole = Prediction(*np.full((5, len(x)), np.nan), *np.zeros((2, len(x)), bool))
+        for rows, bands, entries in self._parts(groups):
+            # One curve takes all the points at once; several take one point each.
+            is_one = entries.min() == entries.max()
+            shape = (1, -1) if is_one else (-1, 1)
+            own_given = None if given is None else given[rows].reshape(shape)
+            found = _predicted(bands, entries[:1] if is_one else entries, x[rows].reshape(shape), own_given)
+            put(whole, rows, Prediction._make(values.ravel() for values in found))
+        return whole
+
+    def solve(self, groups: Integers, y: Floats, given: Floats | None, replicates: float) -> Solutions:
+        """In order of reading, then of x."""
+        unknown = np.flatnonzero(groups == NO_GROUP)
+        nothing = np.full(len(unknown), np.nan)
+        found = [Solutions(unknown, nothing, nothing, nothing, np.zeros(len(unknown), bool))]
+        for rows, bands, entries in self._parts(groups):
+            own = _solved(bands, entries, y[rows], None if given is None else given[rows], replicates)
+            found.append(own._replace(reading=np.arange(len(y))[rows][own.reading]))
+        every = joined(*found)
+        return take(every, np.lexsort((every.x, every.reading)))
+
+    def _parts(self, groups: Integers) -> Iterator[tuple[Index, Bands, Integers]]:
+        """The rows of each kind of curve, with their groups' entries in it."""
+        which = np.where(groups == NO_GROUP, -1, self._which[groups])
+        for at, bands in enumerate(self._bands):
+            if (is_own := which == at).any():
+                rows = slice(None) if is_own.all() else np.flatnonzero(is_own)
+                yield rows, bands, self._entries[groups[rows]]
+
+
+def _predicted(bands: Bands, entries: Integers, x: Floats, given: Floats | None) -> Prediction:
+    curve, noise = bands.curves[0], bands.noise.of(entries)
+    along, back = curve.scales.x(x), curve.scales.y.inverse
+    along = np.where(np.isfinite(along), along, np.nan) if curve.scales.x else along
+    mean, variance = bands.centre(entries, along)
+    y = back(mean)
+    reading = noise.reading_variance(along, noise.new_given(given, y)) * _stretch(bands, y)
+    confidence, prediction = bands.half_widths(entries, along, variance, reading)
+    return Prediction(
+        y,
+        *_ends(back, mean, confidence),
+        *_ends(back, mean, prediction),
+        extrapolated=beyond_range(curve, entries[:, None], along) > 0,
+        lacks_noise=np.isnan(reading) & ~np.isnan(y),
+    )
+
+
+def _solved(bands: Bands, entries: Integers, y: Floats, given: Floats | None, replicates: float) -> Solutions:
+    scales = bands.curves[0].scales
+    share = np.broadcast_to(_stretch(bands, y) / replicates, y.shape)
+    found = solve(bands, Readings(entries, scales.y.one_to_one(y), bands.noise.new_given(given, y), share))
+    if not scales.x:
+        return found
+    back = scales.x.inverse
+    x = back(found.x)
+    is_real = np.isclose(scales.x(x), found.x, rtol=1e-6, atol=0) & np.isfinite(x)
+    low, high = _ordered(back, found.x, found.low, found.high)
+    found = found._replace(x=np.where(is_real, x, np.nan), low=low, high=high)
+    has_real = np.bincount(found.reading, is_real, len(y)) > 0
+    is_first = np.diff(found.reading, prepend=-1) > 0
+    return take(found, is_real | (is_first & ~has_real[found.reading]))
+
+
+def _stretch(bands: Bands, y: Floats) -> Floats | float:
+    """A known sigma is in the units of y, so its variance on the fitted scale depends on y."""
+    scale = bands.curves[0].scales.y
+    return scale.slope(y) ** 2 if scale and not bands.noise.scale_is_estimated else 1.0
+
+
+def _ends(back: Transform, centre: Floats, half_width: Floats) -> tuple[Floats, Floats]:
+    low, high = centre - half_width, centre + half_width
+    return _ordered(back, centre, low, high) if back else (low, high)
+
+
+def _ordered(back: Transform, centre: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """An end that has passed a pole, as 1/y has at zero, is unbounded."""
+    rises, middle = back.slope(centre) >= 0, back(centre)
+    low, high = back(np.where(rises, low, high)), back(np.where(rises, high, low))
+    return np.where(low <= middle, low, np.nan), np.where(high >= middle, high, np.nan)

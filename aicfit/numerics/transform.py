@@ -1,0 +1,136 @@
+"""A change of scale: a chain of simple steps on one variable, with its inverse, its slope and its text."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from aicfit.numerics.arrays import Floats
+
+SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a text binds
+
+
+class Step(NamedTuple):
+    name: str
+    constant: float = 0
+
+
+class _Operation(NamedTuple):
+    """In u, and a constant c."""
+
+    text: str
+    binds: int
+    needs: int  # of u's text, to do without brackets
+    value: Callable[[Floats, float], Floats]
+    slope: Callable[[Floats, float], Floats | float]
+    inverse: Callable[[float], tuple[Step, ...]]
+
+
+def _root(u: Floats, c: float) -> Floats:
+    """It undoes the power c. Only an odd power can be negative, so for any other the least is zero."""
+    return np.copysign(abs(u) ** (1 / c), u) if c % 2 == 1 else np.maximum(u, 0) ** (1 / c)
+
+
+def _then(name: str, constant: float = 0) -> tuple[Step, ...]:
+    return (Step(name, constant),)
+
+
+_OPERATIONS = {
+    "plus": _Operation("{u} + {c}", SUM, SUM, np.add, lambda u, c: 1, lambda c: _then("plus", -c)),
+    "from": _Operation("{c} - {u}", SUM, PRODUCT, lambda u, c: c - u, lambda u, c: -1, lambda c: _then("from", c)),
+    "times": _Operation("{u}*{c}", PRODUCT, PRODUCT, np.multiply, lambda u, c: c, lambda c: _then("over", c)),
+    "over": _Operation("{u}/{c}", PRODUCT, PRODUCT, np.divide, lambda u, c: 1 / c, lambda c: _then("times", c)),
+    "into": _Operation("{c}/{u}", PRODUCT, POWER, lambda u, c: c / u, lambda u, c: -c / u**2, lambda c: _then("into", c)),
+    "power": _Operation("{u}^{c}", POWER, ATOM, np.power, lambda u, c: c * u ** (c - 1), lambda c: _then("root", c)),
+    "root": _Operation("{u}^(1/{c})", POWER, ATOM, _root, lambda u, c: _root(u, c) / (c * u), lambda c: _then("power", c)),
+    "base": _Operation(
+        "{c}^{u}", POWER, ATOM, lambda u, c: c**u, lambda u, c: math.log(c) * c**u,
+        lambda c: _then("ln") + _then("over", math.log(c)),
+    ),
+    "ln": _Operation("ln({u})", ATOM, SUM, lambda u, c: np.log(u), lambda u, c: 1 / u, lambda c: _then("exp")),
+    "log10": _Operation(
+        "log10({u})", ATOM, SUM, lambda u, c: np.log10(u), lambda u, c: 1 / (u * math.log(10)), lambda c: _then("base", 10)
+    ),
+    "log2": _Operation(
+        "log2({u})", ATOM, SUM, lambda u, c: np.log2(u), lambda u, c: 1 / (u * math.log(2)), lambda c: _then("base", 2)
+    ),
+    "exp": _Operation("exp({u})", ATOM, SUM, lambda u, c: np.exp(u), lambda u, c: np.exp(u), lambda c: _then("ln")),
+    "sqrt": _Operation(
+        "sqrt({u})", ATOM, SUM, lambda u, c: np.sqrt(u), lambda u, c: 0.5 / np.sqrt(u), lambda c: _then("root", 0.5)
+    ),
+}  # fmt: skip
+
+
+class Transform(NamedTuple):
+    """Values outside its domain become NaN or infinite."""
+
+    steps: tuple[Step, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.steps)
+
+    @np.errstate(all="ignore")
+    def __call__(self, values: Floats) -> Floats:
+        for name, constant in self.steps:
+            values = _OPERATIONS[name].value(values, constant)
+        return values
+
+    @property
+    def inverse(self) -> "Transform":
+        return Transform(tuple(undo for name, c in reversed(self.steps) for undo in _OPERATIONS[name].inverse(c)))
+
+    @property
+    def is_logarithm(self) -> bool:
+        return len(self.steps) == 1 and self.steps[0].name in ("ln", "log10", "log2")
+
+    def then(self, other: "Transform") -> "Transform":
+        return Transform(self.steps + other.steps)
+
+    @np.errstate(all="ignore")
+    def slope(self, values: Floats) -> Floats:
+        slope = np.ones(values.shape)
+        for name, constant in self.steps:
+            slope = slope * _OPERATIONS[name].slope(values, constant)
+            values = _OPERATIONS[name].value(values, constant)
+        return slope
+
+    def one_to_one(self, values: Floats) -> Floats:
+        """The same values, but NaN where an even power would fold a negative number onto a positive one."""
+        for step in self.steps:
+            if step.name == "power" and step.constant % 2 == 0:
+                values = np.where(values < 0, np.nan, values)
+            values = Transform((step,))(values)
+        return values
+
+    def text(self, variable: str, binds: int = ATOM, within: int = SUM) -> str:
+        """As a user types it. `binds` is that of the variable, and `within` what the place of the whole needs."""
+        for name, constant in self.steps:
+            operation = _OPERATIONS[name]
+            inner = f"({variable})" if binds < operation.needs else variable
+            number = repr(float(constant)).removesuffix(".0")
+            if name == "plus" and constant < 0:
+                variable = f"{inner} - {number[1:]}"
+            else:
+                variable = operation.text.format(u=inner, c=f"({number})" if constant < 0 else number)
+            binds = operation.binds
+        return f"({variable})" if binds < within else variable
+
+
+IDENTITY, LN = Transform(), Transform((Step("ln"),))
+
+
+class Scales(NamedTuple):
+    """From the file's own units to those in which a curve is fitted."""
+
+    x: Transform = IDENTITY
+    y: Transform = IDENTITY
+
+    def __bool__(self) -> bool:
+        return bool(self.x or self.y)
+
+    def then(self, other: "Scales") -> "Scales":
+        return Scales(self.x.then(other.x), self.y.then(other.y))
+
+
+PLAIN = Scales()
