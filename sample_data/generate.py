@@ -64,6 +64,27 @@ def load_cell() -> pd.DataFrame:
     return pd.DataFrame({"load": load, "output": output}).round(4)
 
 
+def allometry() -> pd.DataFrame:
+    """A power law over five decades, with noise of a fifth of y."""
+    random = np.random.default_rng(11)
+    mass = np.sort(10 ** random.uniform(-2, 3, 30))
+    return pd.DataFrame({"mass": mass, "rate": 3.4 * mass**0.75 * random.lognormal(0, 0.2, 30)}).round(4)
+
+
+def thermistor() -> pd.DataFrame:
+    """Steinhart and Hart's equation for a 10 kΩ part, read to a hundredth of a degree."""
+    ohms = np.geomspace(700, 95_000, 25).round()
+    kelvin = 1 / (1.129e-3 + 2.341e-4 * np.log(ohms) + 8.767e-8 * np.log(ohms) ** 3)
+    return pd.DataFrame({"R": ohms, "T": kelvin - 273.15 + np.random.default_rng(12).normal(0, 0.01, 25)}).round(3)
+
+
+def elisa() -> pd.DataFrame:
+    """Standards in threefold steps, and blanks, on a four-parameter logistic."""
+    conc = np.repeat([0, *(0.1 * 3.0 ** np.arange(8))], 2)
+    density = 0.06 + 2.4 * conc**1.2 / (9**1.2 + conc**1.2) + np.random.default_rng(13).normal(0, 0.015, len(conc))
+    return pd.DataFrame({"conc": conc, "density": density}).round(3)
+
+
 def samples() -> dict[str, pd.DataFrame]:
     return {
         "cubic.csv": cubic(),
@@ -72,6 +93,9 @@ def samples() -> dict[str, pd.DataFrame]:
         "saturating.csv": saturating(),
         "drift.csv": drift(),
         "load_cell.csv": load_cell(),
+        "allometry.csv": allometry(),
+        "thermistor.csv": thermistor(),
+        "elisa.csv": elisa(),
         "unknowns.csv": unknowns(),
         "sensors.csv": sensors(5, drift=0),
         "sensors_later.csv": sensors(6, drift=0.05),

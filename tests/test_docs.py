@@ -55,7 +55,17 @@ def test_the_recipes_pass(shell, monkeypatch):
 
 @pytest.mark.parametrize(
     "command",
-    ["select", "variables", "check", "predict", "invert", "simulate data", "simulate degree", "simulate risk"],
+    [
+        "select",
+        "curves",
+        "variables",
+        "check",
+        "predict",
+        "invert",
+        "simulate data",
+        "simulate degree",
+        "simulate risk",
+    ],
 )
 def test_the_help_has_an_example_and_the_manual_has_every_option(cli, command):
     text = re.sub(r"\x1b\[[\d;]*m", "", cli(*command.split(), "--help").out)

@@ -35,6 +35,14 @@ def first_pass(
             yield _on_cluster(dataset, reducer_for(False), stack)
 
 
+def judged_by_sample(rows: Held) -> Passes:
+    """Rows that are held though they are many, to be treated as if they had been streamed."""
+    if sum(int(batch.counts.sum()) for batch in rows.batches) <= max(HELD_ROWS, FEWEST_ROWS * rows.count):
+        return rows
+    sampler = Sample(SAMPLED_ROWS, RUN)
+    return Streamed(rows.fold, Held.of(sampler.rows_of(rows.fold(sampler)), rows.count))
+
+
 def _here(
     dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], stack: ExitStack, held_rows: int
 ) -> tuple[State, Passes]:

@@ -11,15 +11,9 @@ from aicfit.options import Criterion
 CRITERIA = {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
 CRITERION_KEYS = tuple(CRITERIA)
 AIC, AICC, BIC = range(3)
-REASONS = (
-    None,
-    "swings",
-    "too_few_rows",
-    "not_converged",
-    "undetermined",
-    "not_applicable",
-)  # for ruling a candidate out
-NOT_RULED_OUT, SWINGS, TOO_FEW_ROWS, NOT_CONVERGED, UNDETERMINED, NOT_APPLICABLE = range(len(REASONS))
+# For ruling a candidate out.
+REASONS = (None, "swings", "too_few_rows", "not_converged", "undetermined", "not_applicable", "chance")
+NOT_RULED_OUT, SWINGS, TOO_FEW_ROWS, NOT_CONVERGED, UNDETERMINED, NOT_APPLICABLE, CHANCE = range(len(REASONS))
 FEW_ROWS = 8
 
 

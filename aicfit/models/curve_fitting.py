@@ -9,11 +9,12 @@ import numpy as np
 from aicfit.errors import AicfitError
 from aicfit.fold.passes import Held
 from aicfit.models.choice import Choice, Survey
-from aicfit.models.criteria import NOT_APPLICABLE, NOT_RULED_OUT, TOO_FEW_ROWS, Scores, Scoring
+from aicfit.models.criteria import CHANCE, NOT_APPLICABLE, NOT_RULED_OUT, TOO_FEW_ROWS, Scores, Scoring
+from aicfit.models.families.chance import lucky_polynomials
 from aicfit.models.families.few_rows import unproven_kinds
 from aicfit.models.families.kinds import CurveKinds, Member
 from aicfit.models.families.named_fit import NamedFit
-from aicfit.models.families.named_fitting import fit_named
+from aicfit.models.families.named_fitting import Prepared, fit_named, prepared
 from aicfit.models.families.polynomials import Polynomials
 from aicfit.models.families.scaled import SCALES, Extent, can_take, extent_of, on_scales
 from aicfit.models.findings import NO_DEGREE, Point, no_findings, points_by_group
@@ -26,10 +27,11 @@ from aicfit.models.outliers import Outliers, find_outliers, outliers_of_named
 from aicfit.numerics.arrays import Flags, Floats, Integers, Numbers
 from aicfit.numerics.named_curves import KINDS, Kind
 from aicfit.numerics.transform import PLAIN, Scales
-from aicfit.options import MAX_CURVE_ROWS, USUAL_MAX_DEGREE, Options
+from aicfit.options import MAX_CURVE_ROWS, Options
 from aicfit.read.dataset import Dataset
 from aicfit.wording import listed, option, quoted
 
+CROWDED_ROWS = 480  # forty for each parameter of the largest model: on fewer, `auto` takes AICc
 ALIASES = {"4pl": "hill+c"}
 NAMES = (*SCALES, *KINDS)
 USUAL = tuple(name for name in NAMES if name != "rise+c")  # which is exponential+c in other words
@@ -77,9 +79,9 @@ def fit_curves(dataset: Dataset, noise: Noise) -> Model[CurveKinds]:
         family = Polynomials(options).on_scales(subject.scales)
         rows = _Rows(survey.rows, survey, extent_of(survey.rows), family, dataset.roles.dated)
         on_scale = cache(partial(_polynomials, rows))
+        shared = cache(partial(_shared, rows, on_scale))
         entrants = [
-            _scale(name, rows, on_scale) if name in SCALES else _named(KINDS[name], rows, _shared_noise(rows, on_scale))
-            for name in names
+            _scale(name, rows, on_scale) if name in SCALES else _named(KINDS[name], rows, *shared()) for name in names
         ]
         comparison = _compared(entrants, rows, subject.log_jacobian)
         findings = no_findings(rows.held.count)._replace(
@@ -92,6 +94,11 @@ def fit_curves(dataset: Dataset, noise: Noise) -> Model[CurveKinds]:
 def _polynomials(rows: _Rows, scales: Scales) -> Choice:
     applies = can_take(scales, rows.extent, rows.dated, rows.family.options.intercept)
     return on_scales(scales, rows.family, rows.held, rows.survey.noise, applies, rows.dated)
+
+
+def _shared(rows: _Rows, on_scale: Callable[[Scales], Choice]) -> tuple[Noise, list[Prepared]]:
+    noise = _shared_noise(rows, on_scale)
+    return noise, prepared(rows.held, noise)
 
 
 def _shared_noise(rows: _Rows, on_scale: Callable[[Scales], Choice]) -> Noise:
@@ -130,7 +137,7 @@ def _scale(name: str, rows: _Rows, on_scale: Callable[[Scales], Choice]) -> _Ent
     )
 
 
-def _named(kind: Kind, rows: _Rows, noise: Noise) -> _Entrant:
+def _named(kind: Kind, rows: _Rows, noise: Noise, parts: list[Prepared]) -> _Entrant:
     summary, options, count = rows.survey.summary, rows.family.options, len(kind.parameters)
     has_zero, passes_origin = kind.shape.axis != "centred", kind.shape.passes_origin and not kind.has_baseline
     needs = _needs(rows, "x of 0 or more", has_zero, passes_origin)
@@ -140,7 +147,7 @@ def _named(kind: Kind, rows: _Rows, noise: Noise) -> _Entrant:
     unfitted = np.where(applies | (summary.n == 0), TOO_FEW_ROWS, NOT_APPLICABLE)
     if not (applies & has_rows).any():
         return _absent(Member(kind.name, needs, None), unfitted)
-    fits = fit_named(kind, rows.held, noise, applies & has_rows)
+    fits = fit_named(kind, parts, applies & has_rows)
     fit = NamedFit(fits, noise, n=summary.n, ends=(summary.low, summary.high), scales=rows.family.scales)
     rss, _, log_weight, exact, ruled_out = fits.figures
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -187,10 +194,12 @@ def _compared(entrants: list[_Entrant], rows: _Rows, log_jacobian: Floats) -> Cu
         log_likelihood=matrix("log_likelihood") + log_jacobian[:, None],
         ruled_out=matrix("ruled_out"),
         n=n,
-        criterion=scoring.deciding(n, np.clip(n - 3, 3, USUAL_MAX_DEGREE + 1)),
+        criterion=scoring.deciding(n, most_coefficients=np.full(len(n), CROWDED_ROWS // 3)),
     )
     if not options.textbook and scoring.noise.scale_is_estimated:
         scores = scores.ruling_out(unproven_kinds(scores, n, options.count_variance), TOO_FEW_ROWS)
+    if not options.textbook:
+        scores = scores.ruling_out(lucky_polynomials(scores, matrix("degree") != NO_DEGREE, n), CHANCE)
     members = [entrant.member for entrant in entrants]
     return CurveKinds(members, scoring, scores, matrix("degree"), n=n, intercept=options.intercept)
 

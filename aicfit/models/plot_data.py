@@ -40,6 +40,7 @@ class PlotData(NamedTuple):
     residuals: Floats
     residual_name: str
     log_x: bool
+    linear_below: float  # where a logarithmic axis has blanks at zero; else 0
     log_y: bool
     grid: Floats
     curve: Floats
@@ -58,7 +59,10 @@ def plot_data(model: Model[CurveComparison]) -> PlotData:
     low, high = np.sort(curve.scales.x.inverse(np.array([curve.low[entry], curve.high[entry]])))
     origin = _origin_of_date_axis(subject.origin, low, high)
     log_x = subject.origin is None and ((curve.scales.x.is_logarithm and high > 10 * low) or _is_dilution(x, low, high))
+    least = float(x[x > 0].min(initial=high))
+    linear_below = least if low == 0 and subject.origin is None and _is_dilution(x[x > 0], least, high) else 0
     grid = np.geomspace(low, high, GRID_POINTS) if log_x else _linear_grid(x, low, high)
+    grid = np.union1d(grid, np.geomspace(least, high, GRID_POINTS)) if linear_below else grid
     on_grid = in_file_units(curve, entry, grid)
     entries = _entries(fits, grid, on_grid)
     return PlotData(
@@ -72,6 +76,7 @@ def plot_data(model: Model[CurveComparison]) -> PlotData:
         residuals=weighted_residuals(model, x, y, given),
         residual_name=fits.noise.residual_name + (f" of {curve.scales.y.text(subject.y)}" if curve.scales.y else ""),
         log_x=log_x,
+        linear_below=linear_below,
         log_y=_suits_logarithms(y, on_grid) and (curve.scales.y.is_logarithm or (log_x and fits.identity == "degree")),
         grid=grid,
         curve=on_grid,

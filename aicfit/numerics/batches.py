@@ -13,7 +13,7 @@ BATCH_ROWS = 65_536
 _POSITION_BITS = 40
 
 
-def take(record: Batched, index: Index) -> Batched:
+def take(record: Batched, index: Index | tuple[Index, Index]) -> Batched:
     """A field that is no array is the same for all entries."""
     return type(record)(*(field[index] if isinstance(field, np.ndarray) else field for field in record))
 

@@ -15,7 +15,7 @@ from aicfit.numerics.named_curves import Kind, NamedCurves
 from aicfit.numerics.shapes import Frame
 from aicfit.numerics.whitening import Whitening
 
-MOST_STEPS = 60
+MOST_STEPS = 50
 LONGEST_STEP, FARTHEST = 1.0, 25.0  # of an inner parameter
 DIFFERENCE = 1e-7
 DEPENDENT = 1e-12  # a column of which the others leave less than this share adds nothing
@@ -76,12 +76,12 @@ def best_start(problem: Problem, y: Floats) -> Floats:
 
 
 @np.errstate(all="ignore")
-def polished(problem: Problem, frame: Frame, x: Floats, start: Floats) -> Solution:
+def polished(problem: Problem, frame: Frame, x: Floats, start: Floats, most_steps: int) -> Solution:
     best = _position(problem, start.copy())
     floor = 1e-28 * np.vecdot(problem.y, problem.y)  # an exact fit
     tolerance = min(1e-14 * x.shape[1], 1e-9)
     damping, active = np.full(len(x), 1e-3), np.arange(len(x))
-    for _ in range(MOST_STEPS):
+    for _ in range(most_steps):
         here = take(best, active)
         is_moving = _possible_gain(here) > tolerance * here.rss + floor[active]
         is_moving &= (damping[active] < 1e6) & (abs(here.inner).max(1) < FARTHEST)

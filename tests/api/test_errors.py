@@ -116,7 +116,7 @@ def test_every_option_is_a_keyword():
 def test_a_type_checker_catches_wrong_keywords(tmp_path):
     lines = [
         "import aicfit",
-        "degree: int = aicfit.select('a.csv', max_degree=3).chosen.degree",
+        "degree: int | None = aicfit.select('a.csv', max_degree=3).chosen.degree",
         "errors: dict[str, str] = aicfit.select('a.csv', by='g').errors",
         "aicfit.select('a.csv', max_degre=3)",
         "aicfit.check('a.csv', criterion='bicc')",

@@ -61,7 +61,7 @@ def test_robust_noise_sets_wild_rows_aside(line):
 
 
 def test_a_step_is_located_and_measured(line):
-    data = line(add=20 * (X > 5))
+    data = line(add=9 * (X > 5))
     design = np.column_stack([np.ones(100), X, X > 5])
     coefficients, rss, *_ = np.linalg.lstsq(design, data["y"])
     step = aicfit.check(data, at_most=1).checks[-1]
@@ -158,3 +158,24 @@ def test_the_plot_shows_the_groups_that_failed(line):
     data = pd.concat([pd.DataFrame(line(add)).assign(unit=name) for name, add in (("good", 0), ("bent", X**2))])
     figure = aicfit.check(data, by="unit", at_most=1).plot()
     assert [axes.get_title("left") for axes in figure.axes] == ["bent fails at-most", "Less the expected curve"]
+
+
+def test_a_plateau_is_no_correlated_noise(line):
+    assert "step" in failed(aicfit.check(line(add=200 * (abs(X - 5) < 0.5)), at_most=1))
+
+
+def test_a_steady_reading_may_flicker_by_one_count():
+    assert [bool(aicfit.check(X, np.where(X == X[7], other, 20.0), at_most=1)) for other in (20.1, -8765)] == [
+        True,
+        False,
+    ]
+
+
+def test_a_wild_row_that_the_baseline_had_too_passes(line):
+    data = line(add=40 * (X == X[30]))
+    assert aicfit.check(data, baseline=aicfit.select(data))
+
+
+def test_a_tolerated_offset_between_files_is_no_noise(write, line):
+    files = [write(line(), "a.csv"), write(line(add=10), "b.csv")]
+    assert aicfit.check(files, baseline=aicfit.select(line(), max_degree=1), tolerance=12)

@@ -80,7 +80,7 @@ def test_an_exact_fit_takes_the_lowest_degree(degree, start, n, offset):
     steps = np.arange(n) / 10
     result = aicfit.select(start + steps, offset + np.polyval(np.arange(1, degree + 2), steps))
     assert (result.chosen.degree, result.chosen.exact, len(result.candidates)) == (degree, True, degree)
-    assert result.candidates[-1][4:] == (None, None, None, None, 0, 1, None)
+    assert result.candidates[-1][4:11] == (None, None, None, None, 0, 1, None)
 
 
 @pytest.mark.parametrize(("x_offset", "y_offset"), [(0, 1e12), (1.7e15, 0)])

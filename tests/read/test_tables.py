@@ -104,3 +104,34 @@ def test_several_y_give_a_result_each(write):
     for name in "ab":
         alone = aicfit.select(file, name, x="t", max_degree=2)
         assert both[name].chosen.coefficients == pytest.approx(alone.chosen.coefficients, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("t,clock,half,v\n" + body("2024-01-31,{:02g}:00:00,PM,{}"), "AM and PM"),
+        ("0,1\n" + body("{:g}0,10{}"), "pandas' names"),
+        ("t;v\n12.2022;1,5\n01.2023;2,5\n02.2023;3,5\n", "look like months"),
+        ("t,v\n202211,1\n202212,3\n202301,2\n", "look like months"),
+        ("t;v\n1;1.250 €\n2;2.300 €\n3;3.150 €\n", "two ways"),
+    ],
+)
+def test_what_only_looks_like_a_number_is_refused(write, content, message):
+    with pytest.raises(aicfit.AicfitError, match=message):
+        pairs(write(content), x="1", y="v" if "v" in content else "2")
+
+
+def test_further_statistics_below_a_mean_and_an_sd(write):
+    assert pairs(write("id,t,v\n" + body("s{at},{:g},{}") + "Mean,5,2\nSD,3,1\nLOD,0.3,40\n")) == ROWS
+
+
+def test_units_must_agree_between_files_and_with_a_model(write):
+    volts, millivolts = (write(f"t,v\ns,{unit}\n" + body(), f"{unit}.csv") for unit in ("V", "mV"))
+    model = aicfit.select(volts)
+    for use in (
+        lambda: pairs([volts, millivolts]),
+        lambda: model.invert(millivolts),
+        lambda: aicfit.check(millivolts, baseline=model),
+    ):
+        with pytest.raises(aicfit.AicfitError, match="'mV' here, and 'V'"):
+            use()

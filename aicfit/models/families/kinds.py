@@ -20,6 +20,7 @@ from aicfit.wording import counted, listed, option
 
 WHY = {
     "too_few_rows": "for too few rows",
+    "chance": "as the gain over a named curve could be chance",
     "not_converged": "as the fit did not converge",
     "undetermined": "as the data do not pin the parameters down",
 }

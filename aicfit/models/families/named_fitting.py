@@ -7,18 +7,22 @@ import numpy as np
 
 from aicfit.fold.batch import Batch
 from aicfit.fold.passes import Held
+from aicfit.fold.threads import ordered_map
 from aicfit.models.criteria import NOT_CONVERGED, NOT_RULED_OUT, UNDETERMINED
 from aicfit.models.noise import Noise
 from aicfit.models.noise.robust import weights_of
 from aicfit.numerics.arrays import Flags, Floats, Integers
-from aicfit.numerics.batches import put
+from aicfit.numerics.batches import put, slices, take
+from aicfit.numerics.curves import CACHED_POINTS
 from aicfit.numerics.linear import counts_and_log_weight
 from aicfit.numerics.named_curves import Kind, NamedCurves
-from aicfit.numerics.separable import Solution, best_start, polished, problem_of
+from aicfit.numerics.quadrature import Sketch, sketch_of
+from aicfit.numerics.separable import MOST_STEPS, Solution, best_start, polished, problem_of
 from aicfit.numerics.shapes import Frame
 from aicfit.numerics.whitening import Whitening
 
-GRID_ROWS, ROUGH_ROWS = 400, 20_000  # a longer group starts from so many of its rows
+GRID_ROWS = 200  # a longer group starts from so many of its rows
+SKETCHED_ROWS, LONG_STEPS = 20_000, 8
 EXACT = 1e-13  # of the size of y
 ROBUST_ROUNDS = 100
 
@@ -44,31 +48,57 @@ def blank_fits(kind: Kind, count: int) -> NamedFits:
     return NamedFits(curves, Figures(rss, null_rss, log_weight, np.zeros(count, bool), np.zeros(count, np.intp)))
 
 
-def fit_named(kind: Kind, rows: Held, noise: Noise, applies: Flags) -> NamedFits:
-    fits = blank_fits(kind, rows.count)
-    for _, parts in rows.map(partial(_by_noise, kind, noise, applies)):
-        for groups, some in parts:
-            put(fits.curves, groups, some.curves)
-            put(fits.figures, groups, some.figures)
+class Prepared(NamedTuple):
+    """Some groups with one kind of noise, and what every curve needs of them."""
+
+    batch: Batch
+    noise: Noise
+    whitening: Whitening
+    sketch: Sketch  # the rows themselves, unless they are many
+
+    def of(self, entries: Integers) -> "Prepared":
+        x, y, whitening = self.sketch
+        sketch = Sketch(x[entries], y[entries], take(whitening, entries))
+        return Prepared(self.batch.of(entries), self.noise.of(entries), take(self.whitening, entries), sketch)
+
+
+def prepared(rows: Held, noise: Noise) -> list[Prepared]:
+    return [part for _, parts in rows.map(partial(_prepared, noise)) for part in parts]
+
+
+def _prepared(noise: Noise, batch: Batch) -> list[Prepared]:
+    parts = []
+    for entries, own in noise.of(batch.groups).parts(len(batch.groups)):
+        some = (batch if len(entries) == len(batch.groups) else batch.of(entries)).by_x()
+        whitening = own.whitening(some)
+        sketch = Sketch(some.x, some.y, whitening)
+        if some.width > SKETCHED_ROWS:
+            weights = own.root_weights(some.x, some.rows.given)
+            sketch = sketch_of(some.x, some.y, some.zero_padding(np.ones(some.x.shape) if weights is None else weights))
+        parts.append(Prepared(some, own, whitening, sketch))
+    return parts
+
+
+def fit_named(kind: Kind, parts: list[Prepared], applies: Flags) -> NamedFits:
+    fits = blank_fits(kind, len(applies))
+    wanted = ((part, applies[part.batch.groups]) for part in parts)
+    parts = [part if own.all() else part.of(np.flatnonzero(own)) for part, own in wanted if own.any()]
+    for part, some in zip(parts, ordered_map(partial(_fit, kind), parts), strict=True):
+        put(fits.curves, part.batch.groups, some.curves)
+        put(fits.figures, part.batch.groups, some.figures)
     return fits
 
 
-def _by_noise(kind: Kind, noise: Noise, applies: Flags, batch: Batch) -> list[tuple[Integers, NamedFits]]:
-    entries = np.flatnonzero(applies[batch.groups])
-    if not len(entries):
-        return []
-    parts = noise.of(batch.groups[entries]).parts(len(entries))
-    batches = [(batch if len(at) == len(batch.groups) else batch.of(entries[at]), own) for at, own in parts]
-    return [(some.groups, _fit(kind, own, some.by_x() if own.needs_order else some)) for some, own in batches]
-
-
 @np.errstate(all="ignore")
-def _fit(kind: Kind, noise: Noise, batch: Batch) -> NamedFits:
-    frame, whitening = kind.frame(batch.x), noise.whitening(batch)
-    problem = problem_of(kind, frame, batch.x, batch.y, whitening)
-    solution = polished(problem, frame, batch.x, _start(kind, frame, noise, batch))
+def _fit(kind: Kind, part: Prepared) -> NamedFits:
+    batch, noise, whitening, sketch = part
+    frame = kind.frame(batch.x)
+    few = _thinned(sketch)
+    solution = _polished(kind, frame, sketch, best_start(problem_of(kind, frame, *few), few.y))
     if not noise.is_gaussian:
         solution, whitening = _reweighted(solution, frame, batch)
+    elif batch.width > SKETCHED_ROWS:
+        solution = _on_all_rows(solution, frame, part)
     y, ones = (whitening.apply(values[:, None].copy())[:, 0] for values in (batch.y, np.ones(batch.y.shape)))
     about_mean = y - ones * (np.vecdot(ones, y) / np.vecdot(ones, ones))[:, None]
     n, log_weight = counts_and_log_weight(batch.x, whitening.root_weight)
@@ -81,25 +111,30 @@ def _fit(kind: Kind, noise: Noise, batch: Batch) -> NamedFits:
     return NamedFits(solution.curves, figures)
 
 
-def _start(kind: Kind, frame: Frame, noise: Noise, batch: Batch) -> Floats:
-    few = _thinned(batch, GRID_ROWS)
-    start = best_start(problem_of(kind, frame, few.x, few.y, noise.whitening(few)), few.y)
-    for rows in (GRID_ROWS, ROUGH_ROWS):
-        if batch.width > 4 * rows:
-            some = _thinned(batch, rows)
-            solution = polished(problem_of(kind, frame, some.x, some.y, noise.whitening(some)), frame, some.x, start)
-            start = np.where(solution.converged[:, None], solution.curves.inner, start)
-    return start
+def _polished(kind: Kind, frame: Frame, rows: Sketch, start: Floats, most_steps: int = MOST_STEPS) -> Solution:
+    return polished(problem_of(kind, frame, *rows), frame, rows.x, start, most_steps)
 
 
-def _thinned(batch: Batch, rows: int) -> Batch:
-    """Rows at even steps, and those at the ends of x and of y, so that a narrow peak stays in sight."""
-    if batch.width <= 2 * rows:
-        return batch
-    even = np.linspace(0, batch.counts - 1, rows).T.astype(np.intp)
-    ends = [find(values, 1) for values in (batch.x, batch.y) for find in (np.argmin, np.argmax)]
-    positions = np.sort(np.column_stack([even, *ends]))
-    return Batch(batch.groups, batch.rows.take((np.arange(len(even))[:, None], positions)))
+def _on_all_rows(solution: Solution, frame: Frame, part: Prepared) -> Solution:
+    """A sketch knows nothing of correlation. Otherwise it has found the curve, and only the RSS is left to count."""
+    batch, curves = part.batch, solution.curves
+    if part.noise.needs_order and solution.converged.any():
+        return _polished(curves.kind, frame, Sketch(batch.x, batch.y, part.whitening), curves.inner, LONG_STEPS)
+    residuals = np.empty(batch.y.shape)
+    for some in slices(batch.width, CACHED_POINTS):
+        residuals[:, some] = batch.y[:, some] - curves.at(batch.x[:, some])
+    whitened = part.whitening.apply(residuals[:, None])[:, 0]
+    return solution._replace(rss=np.vecdot(whitened, whitened))
+
+
+def _thinned(rows: Sketch) -> Sketch:
+    """Rows at even steps, and those at the ends of y, so that a narrow peak stays in sight. Correlation is left out."""
+    count, width = rows.y.shape
+    if width <= 2 * GRID_ROWS:
+        return rows
+    even = np.broadcast_to(np.linspace(0, width - 1, GRID_ROWS).astype(np.intp), (count, GRID_ROWS))
+    index = np.arange(count)[:, None], np.sort(np.column_stack([even, rows.y.argmin(1), rows.y.argmax(1)]))
+    return Sketch(rows.x[index], rows.y[index], take(Whitening(rows.whitening.root_weight), index))
 
 
 def _reweighted(solution: Solution, frame: Frame, batch: Batch) -> tuple[Solution, Whitening]:
@@ -110,8 +145,9 @@ def _reweighted(solution: Solution, frame: Frame, batch: Batch) -> tuple[Solutio
         misses = np.nan_to_num((batch.y - solution.curves.at(batch.x)) / np.maximum(scale, floor)[:, None])
         weights = batch.zero_padding(weights_of(misses))
         whitening = Whitening(np.sqrt(weights))
-        problem = problem_of(solution.curves.kind, frame, batch.x, batch.y, whitening)
-        solution = polished(problem, frame, batch.x, solution.curves.inner)
+        solution = _polished(
+            solution.curves.kind, frame, Sketch(batch.x, batch.y, whitening), solution.curves.inner, LONG_STEPS
+        )
         previous, scale = scale, np.sqrt(solution.rss / weights.sum(1))
         if not (solution.converged & (abs(scale - previous) > 1e-7 * scale + floor)).any():
             break

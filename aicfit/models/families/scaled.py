@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aicfit.fold.batch import Batch
+from aicfit.fold.first_pass import judged_by_sample
 from aicfit.fold.passes import Held
 from aicfit.models.choice import Choice, Survey, choose
 from aicfit.models.families.polynomials import Polynomials
@@ -46,8 +47,9 @@ def on_scales(scales: Scales, family: Polynomials, rows: Held, noise: Noise, app
             log_jacobian[batch.groups] = -batch.zero_padding(scaled.y).sum(1)
     rows, noise = Held(batches, rows.count), noise.on_x_scale(scales.x)
     family = family.on_scales(family.scales.then(scales))
-    summary = rows.fold(family.reducer(noise)).summaries.of_all(rows.count)
-    choice = choose(family, Survey(rows, noise, summary), dated)
+    passes = judged_by_sample(rows)
+    state = passes.fold(family.reducer(noise, is_streamed=passes is not rows))
+    choice = choose(family, Survey(passes, noise, state.summaries.of_all(rows.count), state.suspect_rows()), dated)
     return choice._replace(comparison=choice.comparison.with_jacobian(log_jacobian))
 
 

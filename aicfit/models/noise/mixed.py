@@ -1,5 +1,6 @@
 """A different noise for each group."""
 
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -52,8 +53,10 @@ class Mixed(Noise):
         return Doubt(curve=field("curve"), reading=field("reading"))
 
     def describe(self) -> str:
-        parts = self.parts(len(self._which))
-        return "noise " + listed([f"{noise.kind} in {len(groups):,}" for groups, noise in parts])
+        counts = Counter[str]()
+        for groups, noise in self.parts(len(self._which)):
+            counts[noise.kind] += len(groups)
+        return "noise " + listed([f"{kind} in {count:,}" for kind, count in counts.items()])
 
     def _gathered(self, x: Floats, values_of: Callable[[Noise, Integers], Floats | None], default: float) -> Floats:
         values = np.full(x.shape, float(default))
@@ -65,6 +68,7 @@ class Mixed(Noise):
 
 def mixed(parts: list[tuple[Integers, Noise]], count: int) -> Noise:
     """The noise of all the groups, from that of some at a time. A later part overrides an earlier one."""
+    parts = [(groups[some], own) for groups, noise in parts for some, own in noise.parts(len(groups))]
     which, position = np.zeros((2, count), np.intp)
     for at, (groups, _) in enumerate(parts):
         which[groups] = at

@@ -6,7 +6,7 @@ import numpy as np
 
 from aicfit.models.noise.base import Noise, positive
 from aicfit.numerics.arrays import Floats
-from aicfit.numerics.transform import Transform
+from aicfit.numerics.transform import Step, Transform
 from aicfit.wording import option
 
 Role: TypeAlias = Literal["x", "y", "column"]
@@ -73,6 +73,7 @@ class WeightRule(Noise):
 
 class InverseX(Noise):
     kind = "1/x"
+    rule = Transform((Step("into", 1),))
 
     def root_weights(self, x: Floats, given: Floats | None) -> Floats:
         return 1 / np.sqrt(positive(x))
@@ -84,12 +85,16 @@ class InverseX(Noise):
         """The weights mirror at zero, so that the band around a blank has both its edges."""
         return self.reading_variance(abs(x) + 1e-90, given)
 
+    def on_x_scale(self, change: Transform) -> Noise:
+        return WeightRule(self.rule, "x", "x", change) if change else self
+
     def weight_hint(self) -> str:
         return f"Weights must be positive. {option('x_range')} leaves it out."
 
 
 class InverseXSquared(InverseX):
     kind = "1/x^2"
+    rule = Transform((Step("power", 2), Step("into", 1)))
 
     def root_weights(self, x: Floats, given: Floats | None) -> Floats:
         return 1 / positive(abs(x))

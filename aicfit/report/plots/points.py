@@ -21,6 +21,11 @@ def draw_points(axes: Axes, data: PlotData, y: Floats, label: str | None = None,
         axes.vlines(along(data, data.x), y - errors, y + errors, color=INK, linewidth=0.8, alpha=alpha, zorder=3)
     if data.log_x:
         axes.set_xscale("log")
+    if data.linear_below:
+        axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(data.linear_below)), linscale=0.6)
+        axes.set_xlim(-data.linear_below / 4, 1.5 * data.grid[-1])
+    if data.log_x or data.linear_below:
+        axes.xaxis.set_major_formatter("{x:g}")
     if data.origin is not None:
         locator = AutoDateLocator(minticks=3, maxticks=7)
         axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))

@@ -146,6 +146,7 @@ def _table(model: Model[CurveComparison], errors: Mapping[str, str]) -> Table:
     scores, best, fitted = comparison.scores, comparison.best, comparison.fitted
     criteria = np.where(fitted, np.array(CRITERION_KEYS)[scores.criterion], "").tolist()
     exact = best.exact & fitted
+    has_one_scale = len({curve.scales.y for curve in comparison.chosen_curves()[0]}) < 2
 
     def defined(values: Floats) -> Floats:
         return np.where(fitted & np.isfinite(values), values, np.nan)
@@ -164,8 +165,8 @@ def _table(model: Model[CurveComparison], errors: Mapping[str, str]) -> Table:
             Column(None, "criterion", [CRITERIA.get(key, "(no fit)") for key in criteria], optional="criterion"),
             *(Column(key, None, of_best(key)) for key in ("log_likelihood", *CRITERIA)),
             Column("weight", "weight", of_best("weight"), ".3f", optional="weight"),
-            Column(best.spread.key, best.spread.title, defined(best.spread.value), "#.4g"),
-            Column("r_squared", comparison.noise.labelled("R²"), defined(best.r_squared), ".5f", optional="R²"),
+            Column(best.spread.key, best.spread.title if has_one_scale else None, defined(best.spread.value), "#.4g"),
+            Column("r_squared", comparison.noise.labelled("R²") if has_one_scale else None, defined(best.r_squared), ".5f", optional="R²"),
             *_estimates(comparison),
             Column("error", None, [errors.get(key, "") for key in subject.keys]),
             *_findings(model),
