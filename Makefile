@@ -29,6 +29,7 @@ figures: .venv/.has-
 	$(BIN)/aicfit select sample_data/drift.csv -q --plot docs/images/drift.png
 	$(BIN)/aicfit select sample_data/load_cell.csv -q --plot docs/images/outlier.png
 	$(BIN)/aicfit curves sample_data/elisa.csv -q --plot docs/images/elisa.png
+	$(BIN)/aicfit select sample_data/throw.csv -q --sigma error --degree 2 --plot docs/images/paper.png --plot-style paper --x-label 't (s)' --y-label 'h (m)'
 	$(BIN)/aicfit simulate degree -n 10 -n 100 -n 10000 --trials 4000 --seed 1 --plot docs/images/degree.png
 	$(BIN)/aicfit simulate risk --trials 10000 --seed 1 --plot docs/images/risk.png
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from aicfit.api import simulate
     from aicfit.api.check import CheckResult, check
     from aicfit.api.curves import curves
+    from aicfit.api.export import export
+    from aicfit.api.extrema import extrema
     from aicfit.api.invert import invert, solutions
     from aicfit.api.listing import Listing
     from aicfit.api.outputs import require_writable
@@ -36,6 +38,8 @@ __all__ = [
     "VariableSelection",
     "check",
     "curves",
+    "export",
+    "extrema",
     "invert",
     "load",
     "predict",

@@ -7,7 +7,9 @@ Criterion: TypeAlias = Literal["auto", "aic", "aicc", "bic"]
 Search: TypeAlias = Literal["nested", "all"]
 NoiseChoice: TypeAlias = Literal["auto", "equal", "unequal", "correlated", "robust"]
 Missing: TypeAlias = Literal["drop", "error"]
-Format: TypeAlias = Literal["table", "json", "csv", "markdown"]
+Format: TypeAlias = Literal["table", "json", "csv", "markdown", "html"]
+PlotStyle: TypeAlias = Literal["full", "paper"]
+Language: TypeAlias = Literal["python", "c", "excel", "latex"]
 
 Progress: TypeAlias = Callable[[str, float | None], None]
 """Told what is being done, and the share of it that is finished where that is known."""
@@ -24,6 +26,7 @@ MAX_GROUPS = 1_000_000
 MAX_VALUE = 1e100  # and its inverse: sums of weighted squares must stay within floating point
 
 USUAL_MAX_DEGREE = 10
+MAX_DEGREE_WITHIN_ERROR = 20
 FORMAT: Format = "table"
 
 
@@ -56,6 +59,7 @@ class Options(NamedTuple):
     intercept: bool = True
     min_degree: int = 1
     max_degree: int | None = None
+    max_error: float | None = None
     search: Search = "nested"
     top: int = 10
     keep_sample: bool = True
@@ -73,6 +77,8 @@ class Options(NamedTuple):
     # Predicting
     level: float = 0.95
     average: bool = False
+    slope: bool = False
+    known_y: bool = False
     replicates: float = 1
     group: str | None = None
     # Running

@@ -85,6 +85,34 @@ def elisa() -> pd.DataFrame:
     return pd.DataFrame({"conc": conc, "density": density}).round(3)
 
 
+def lcms() -> pd.DataFrame:
+    """Peak area ratios in triplicate, with noise of 4% of the signal above a small floor."""
+    conc, random = np.repeat([1, 2, 5, 20, 100, 500, 1000], 3), np.random.default_rng(14)
+    return pd.DataFrame({"conc": conc, "ratio": 0.002 + 0.0125 * conc * random.normal(1, 0.04, 21)}).round(5)
+
+
+def thermocouple() -> pd.DataFrame:
+    """A smooth table like a thermocouple's, to a tenth of a microvolt. It is of no real type."""
+    celsius = np.arange(0, 510, 10)
+    emf = 0.0395 * celsius + 2.1e-6 * celsius**2 + 0.06 * np.sin(celsius / 75)
+    return pd.DataFrame({"mV": emf, "celsius": celsius}).round(4)
+
+
+def addition() -> pd.DataFrame:
+    """A standard addition to a sample that holds 4 units."""
+    added = np.repeat([0, 2, 4, 6, 8], 2)
+    return pd.DataFrame(
+        {"added": added, "signal": 0.05 * (added + 4) + np.random.default_rng(15).normal(0, 0.004, 10)}
+    ).round(4)
+
+
+def throw() -> pd.DataFrame:
+    """The height of a ball, with error bars."""
+    t, error = np.arange(1, 16) / 10, np.linspace(0.03, 0.08, 15)
+    height = 1 + 7 * t - 4.905 * t**2 + np.random.default_rng(16).normal(0, error)
+    return pd.DataFrame({"t": t, "height": height, "error": error}).round(3)
+
+
 def samples() -> dict[str, pd.DataFrame]:
     return {
         "cubic.csv": cubic(),
@@ -96,6 +124,10 @@ def samples() -> dict[str, pd.DataFrame]:
         "allometry.csv": allometry(),
         "thermistor.csv": thermistor(),
         "elisa.csv": elisa(),
+        "lcms.csv": lcms(),
+        "thermocouple.csv": thermocouple(),
+        "addition.csv": addition(),
+        "throw.csv": throw(),
         "unknowns.csv": unknowns(),
         "sensors.csv": sensors(5, drift=0),
         "sensors_later.csv": sensors(6, drift=0.05),

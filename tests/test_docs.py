@@ -62,6 +62,7 @@ def test_the_recipes_pass(shell, monkeypatch):
         "check",
         "predict",
         "invert",
+        "export",
         "simulate data",
         "simulate degree",
         "simulate risk",

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
@@ -10,6 +10,8 @@ import numpy as np
 from aicfit.api.listing import Listing
 from aicfit.api.new_rows import NewBatch, NewRows
 from aicfit.errors import Notice
+from aicfit.models.comparison import CurveComparison
+from aicfit.models.model import Model
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.read.sources.frames import as_pandas
 from aicfit.read.values.dates import DAY
@@ -26,6 +28,7 @@ class Answer(NamedTuple):
     rows: Integers | None = None  # the batch's row that each answer is for, unless it is one for one
     unsolved: int = 0
     undefined: int = 0
+    ambiguous: int = 0
 
 
 class Answering(ABC):
@@ -37,6 +40,7 @@ class Answering(ABC):
         self.new_rows = new_rows
         self.model = new_rows.model
         self.options = new_rows.options
+        self._titles: dict[str, str | None] = {}
 
     @abstractmethod
     def subject(self) -> str:
@@ -48,7 +52,7 @@ class Answering(ABC):
     def listing(self, answered: list[Integers] | None = None) -> Listing:
         """`answered` collects the row of the input that each answer is for."""
         heading = f"{self.subject()}, with {100 * self.options.level:g}% intervals"
-        return Listing(self.name, heading, self._blocks(answered), self.new_rows.notices)
+        return Listing(self.name, heading, self._blocks(answered), self.new_rows.notices, self._titles)
 
     def to_frame(self) -> "pd.DataFrame":
         """`attrs["notices"]` holds the notices. A frame that was asked about keeps its columns and its index."""
@@ -65,40 +69,37 @@ class Answering(ABC):
         frame.attrs["notices"] = tuple(self.new_rows.notices)
         return frame
 
-    def dates(self, columns: dict[str, Floats]) -> Block:
-        """Days as ISO dates, if x is a date. Fractions of a second are kept where the data span under a day."""
-        if (origin := self.model.subject.origin) is None:
-            return {}
-        unit, step = (
-            ("s", 1e6)
-            if max(curve.high.max() for curve in self.model.comparison.chosen_curves()[0]) >= 1
-            else ("ms", 1e3)
-        )
-
-        def as_text(days: Floats) -> list[str]:
-            microseconds = origin + days * DAY
-            is_date = abs(microseconds) < 2.6e17
-            moments = np.where(is_date, np.round(microseconds / step), 0).astype(f"datetime64[{unit}]")
-            return list(np.where(is_date, moments.astype(str), "").tolist())
-
-        return {f"{name}_date": as_text(days) for name, days in columns.items()}
-
     def _blocks(self, answered: list[Integers] | None) -> Iterator[Block]:
         counts = Counter[str]()
         for batch in self.new_rows.batches():
             answer = self.answer(batch)
+            self._titles |= self._titles_beside(batch)
             if answered is not None:
                 answered.append(counts["rows"] + (np.arange(len(batch.values)) if answer.rows is None else answer.rows))
             yield _with_kept_columns(batch, answer)
             missing = int(np.isnan(batch.values).sum())
             counts.update(rows=len(batch.values), missing=missing, unknown=answer.unknown_noise)
-            counts.update(unsolved=answer.unsolved, undefined=answer.undefined)
+            counts.update(unsolved=answer.unsolved, undefined=answer.undefined, ambiguous=answer.ambiguous)
         self.new_rows.notices += self._notices(counts)
+
+    def _titles_beside(self, batch: NewBatch) -> dict[str, str | None]:
+        """People see the columns' own names, and the values that they gave only once."""
+        subject, axis, kept = self.model.subject, self.new_rows.axis, dict(batch.kept)
+        names = {"y": subject.y} | ({"x": subject.x} if subject.origin is None else {})
+        titles: dict[str, str | None] = {key: f"fitted {name}" if name in kept else name for key, name in names.items()}
+        if subject.origin is None:
+            titles |= {"x_low": "low", "x_high": "high"}
+        return titles | ({axis: None} if axis in names and self.new_rows.column in kept else {})
 
     def _notices(self, counts: Counter[str]) -> Iterator[Notice]:
         if unsolved := counts["unsolved"]:
             message = f"{counted(unsolved, 'reading')} had no single x: the curve never has that y, or it is flat."
             yield Notice("no_solution", message)
+        if ambiguous := counts["ambiguous"]:
+            yield Notice(
+                "ambiguous",
+                f"The curve has several x for {counted(ambiguous, 'reading')}. Each x has a row, marked ambiguous.",
+            )
         if undefined := counts["undefined"]:
             yield Notice("outside_domain", f"The curve is not defined at the x of {counted(undefined, 'row')}.")
         if missing := counts["missing"]:
@@ -108,6 +109,22 @@ class Answering(ABC):
             yield Notice("unknown_weight", f"{message} Give it with {option(self.model.comparison.noise.keyword)}.")
         if keys := self.new_rows.unmatched:
             yield Notice("unmatched_groups", f"There is no saved model for {listed([quoted(key) for key in keys])}.")
+
+
+def dates_of(model: Model[CurveComparison], columns: Mapping[str, Floats]) -> Block:
+    """Days as ISO dates, if x is a date. Fractions of a second are kept where the data span under a day."""
+    if (origin := model.subject.origin) is None:
+        return {}
+    last_day = max((curve.high.max() for curve in model.comparison.chosen_curves()[0]), default=1)
+    unit, step = ("s", 1e6) if last_day >= 1 else ("ms", 1e3)
+
+    def as_text(days: Floats) -> list[str]:
+        microseconds = origin + days * DAY
+        is_date = abs(microseconds) < 2.6e17
+        moments = np.where(is_date, np.round(microseconds / step), 0).astype(f"datetime64[{unit}]")
+        return list(np.where(is_date, moments.astype(str), "").tolist())
+
+    return {f"{name}_date": as_text(days) for name, days in columns.items()}
 
 
 def _with_kept_columns(batch: NewBatch, answer: Answer) -> Block:

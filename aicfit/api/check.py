@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Unpack, cast
 from aicfit.api.data import Columns, are_names, dataset_of, given_noise, is_x_plain
 from aicfit.api.keywords import CheckKeywords, Data, Path, Values
 from aicfit.api.outputs import saved_figure, write_whole
-from aicfit.api.results import Result
+from aicfit.api.results import Asked, Result
 from aicfit.api.saved import Saved, model_of
 from aicfit.api.validation import options_from
 from aicfit.errors import Notice, require
@@ -63,7 +63,7 @@ class CheckResult(Result):
 
         return saved_figure(checks_figure(self._verdicts, self.checks), path, self._sources)
 
-    def _report(self, level: float | None) -> Report:
+    def _report(self, asked: Asked) -> Report:
         return checks_report(self._verdicts.model, self.dropped, self.checks, self.notices)
 
 

@@ -5,7 +5,7 @@ from typing import Unpack, overload
 from aicfit.api.data import Columns, dataset_of, given_noise
 from aicfit.api.keywords import CurvesKeywords, Data, Values
 from aicfit.api.selection import GroupSelections, Selection, selection_of
-from aicfit.api.validation import options_from
+from aicfit.api.validation import options_from, with_degrees_asked
 from aicfit.errors import require
 from aicfit.models.curve_fitting import fit_curves
 from aicfit.read.roles import Wanted
@@ -27,7 +27,7 @@ def curves(
 
     The data and the keywords are those of `select`. `model` is a name or a list of them, such as "4pl" or "log-log".
     """
-    options = options_from(keywords, CurvesKeywords)
+    options = with_degrees_asked(options_from(keywords, CurvesKeywords), keywords)
     require(
         options.scheduler is None,
         "Curves are fitted in memory, and need no cluster.",

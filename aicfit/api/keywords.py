@@ -44,7 +44,8 @@ class VariablesKeywords(FittingKeywords, total=False):
     top: int
 
 
-class SelectKeywords(FittingKeywords, total=False):
+class PolynomialKeywords(FittingKeywords, total=False):
+    degree: int | None
     min_degree: int
     max_degree: int | None
     x_range: tuple[object, object] | None
@@ -56,12 +57,15 @@ class SelectKeywords(FittingKeywords, total=False):
     keep_sample: bool
 
 
-class CurvesKeywords(SelectKeywords, total=False):
+class SelectKeywords(PolynomialKeywords, total=False):
+    max_error: float | None
+
+
+class CurvesKeywords(PolynomialKeywords, total=False):
     model: Sequence[str] | str | None
 
 
-class CheckKeywords(SelectKeywords, total=False):
-    degree: int | None
+class CheckKeywords(PolynomialKeywords, total=False):
     at_most: int | None
     at_least: int | None
     alpha: float
@@ -82,7 +86,9 @@ class NewRowsKeywords(ReadingKeywords, total=False):
 class PredictKeywords(NewRowsKeywords, total=False):
     x: str | int | None
     average: bool
+    slope: bool
 
 
 class InvertKeywords(NewRowsKeywords, total=False):
     replicates: int
+    known_y: bool

@@ -54,6 +54,7 @@ class NewRows:
         self.notices: list[Notice] = []
         self.unmatched: dict[str, None] = {}  # an ordered set of the keys that have no fit
         self.repeated = ""  # a column of the input that the answer has too, under the same name
+        self.column = ""  # the input's column of values
         self._keywords = keywords
         self._origin = model.subject.origin if axis == "x" else None
         self._noise = _noise_argument(model, keywords)
@@ -93,7 +94,7 @@ class NewRows:
 
     def _of_table(self, source: Source) -> Iterator[NewBatch]:
         for rows in read_asked(source, self._asked(), self.options, self.notices):
-            self.repeated = rows.repeated
+            self.repeated, self.column = rows.repeated, rows.column
             groups = self._groups_of_rows(rows)
             for part in slices(max(len(groups), 1), BATCH_ROWS):
                 yield NewBatch(

@@ -2,9 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, BinaryIO
 
 from aicfit.api.keywords import Path
 from aicfit.errors import AicfitError, require
@@ -31,6 +31,12 @@ def require_writable(*outputs: Path | None, plot: Path | None = None, inputs: It
 
 
 def write_whole(path: Path, content: bytes, inputs: Iterable[str] = ()) -> None:
+    with writing_whole(path, inputs) as file:
+        file.write(content)
+
+
+@contextmanager
+def writing_whole(path: Path, inputs: Iterable[str] = ()) -> Iterator[BinaryIO]:
     require_writable(_name(path), inputs=inputs)
     real = os.path.realpath(os.path.expanduser(path))
     draft = os.path.join(os.path.dirname(real), f".aicfit-{os.urandom(6).hex()}.tmp")
@@ -38,7 +44,7 @@ def write_whole(path: Path, content: bytes, inputs: Iterable[str] = ()) -> None:
         with open(draft, "xb") as file:
             with suppress(FileNotFoundError):
                 shutil.copymode(real, draft)
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         os.replace(draft, real)

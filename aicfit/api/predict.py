@@ -4,14 +4,16 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from aicfit.api.answers import Answer, Answering
+from aicfit.api.answers import Answer, Answering, dates_of
 from aicfit.api.keywords import Data, PredictKeywords
 from aicfit.api.listing import Listing
 from aicfit.api.new_rows import NewBatch, NewRows
 from aicfit.api.saved import Saved, model_of
 from aicfit.api.validation import options_from
+from aicfit.errors import require
 from aicfit.models.calibration import Calibration
 from aicfit.models.model import NO_GROUP
+from aicfit.wording import option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +23,7 @@ def predict(model: Saved, at: Data, **keywords: Unpack[PredictKeywords]) -> "pd.
     """The curve at each x, with confidence and prediction intervals.
 
     `at` is a value, an array, or a path or data frame whose other columns are kept. The keywords are the options of
-    `aicfit predict`: `level`, `average`, `group`, and `sigma` or `weights` for the noise of the new readings.
+    `aicfit predict`: `level`, `average`, `slope`, `group`, and `sigma` or `weights` for the noise of the new readings.
     """
     return _Predicting(model, at, keywords).to_frame()
 
@@ -36,6 +38,8 @@ class _Predicting(Answering):
 
     def __init__(self, model: Saved, at: Data, keywords: PredictKeywords) -> None:
         super().__init__(NewRows(model_of(model), "x", at, options_from(keywords, PredictKeywords), keywords))
+        exclusive = f"{option('slope', True)} and {option('average', True)} exclude each other."
+        require(not (self.options.slope and self.options.average), exclusive, "Give one of them.")
         self.calibration = Calibration(self.model.comparison, self.options.level, self.options.average)
 
     def subject(self) -> str:
@@ -47,9 +51,11 @@ class _Predicting(Answering):
         del columns["lacks_noise"]
         if batch.observed is not None:
             columns["residual"] = batch.observed - found.y
+        if self.options.slope:
+            columns |= self.calibration.slope(batch.groups, batch.values)._asdict()
         is_undefined = np.isnan(found.y) & ~np.isnan(batch.values) & (batch.groups != NO_GROUP)
         return Answer(
-            {"x": batch.values, **self.dates({"x": batch.values}), **columns},
+            {"x": batch.values, **dates_of(self.model, {"x": batch.values}), **columns},
             unknown_noise=int(found.lacks_noise.sum()),
             undefined=int(is_undefined.sum()),
         )

@@ -4,7 +4,7 @@ import io
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, Generic, Self, TextIO
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TextIO
 
 from aicfit.api.validation import choice, probability
 from aicfit.errors import Notice
@@ -13,12 +13,29 @@ from aicfit.models.details import Details, details_of
 from aicfit.models.model import Compared, Model
 from aicfit.options import DEFAULT, FORMAT, Format
 from aicfit.report import formats
-from aicfit.report.document import Report
+from aicfit.report.document import Report, Table
 from aicfit.report.views.comparison import comparison_report
+from aicfit.report.views.details import Extras, details_parts
 from aicfit.wording import printable
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+class Asked(NamedTuple):
+    """What a report should have beyond the usual."""
+
+    level: float | None = None  # of the details; None for no details
+    standards: bool = False
+
+
+class ReadableDetails(Details):
+    """With the command's tables as its repr."""
+
+    def __repr__(self) -> str:
+        text = io.StringIO()
+        formats.write(Report(details_parts(self, "χ²" if self.chi2 else "F")[1:], Table([]), dict), FORMAT, text)
+        return text.getvalue().rstrip()
 
 
 class Result(ABC):
@@ -29,20 +46,28 @@ class Result(ABC):
         return getattr(self, "notices", ())
 
     @abstractmethod
-    def _report(self, level: float | None) -> Report:
-        """With a level, the report includes the details."""
+    def _report(self, asked: Asked) -> Report: ...
 
     def write(
-        self, out: TextIO, format: Format = FORMAT, *, details: bool = False, level: float = DEFAULT.level
+        self,
+        out: TextIO,
+        format: Format = FORMAT,
+        *,
+        details: bool = False,
+        standards: bool = False,
+        level: float = DEFAULT.level,
     ) -> None:
         """As the command prints it, less the notices."""
         choice("format", format, Format)
         level = probability("level", level)
-        formats.write(self._report(level if details else None), format, out)
+        report = self._report(Asked(level if details else None, standards))
+        formats.write(report._replace(notices=self._notes), format, out)
 
-    def to_text(self, format: Format = FORMAT, *, details: bool = False, level: float = DEFAULT.level) -> str:
+    def to_text(
+        self, format: Format = FORMAT, *, details: bool = False, standards: bool = False, level: float = DEFAULT.level
+    ) -> str:
         text = io.StringIO()
-        self.write(text, format, details=details, level=level)
+        self.write(text, format, details=details, standards=standards, level=level)
         return text.getvalue()
 
     def to_dict(self) -> dict[str, Any]:
@@ -55,8 +80,13 @@ class Result(ABC):
         """As the command's CSV has it."""
         import pandas as pd
 
-        blocks = [pd.DataFrame(dict(columns)) for columns in self._report(None).rows.for_machines()]
+        blocks = [pd.DataFrame(dict(columns)) for columns in self._report(Asked()).rows.for_machines()]
         return blocks[0] if len(blocks) == 1 else pd.concat(blocks, ignore_index=True)
+
+    def _repr_html_(self) -> str:
+        from aicfit.report.formats.html import fragment
+
+        return "".join(fragment(self._report(Asked())._replace(notices=self._notes)))
 
     def __repr__(self) -> str:
         return "\n".join([self.to_text().rstrip(), *(f"note: {printable(notice.message)}" for notice in self._notes)])
@@ -103,8 +133,11 @@ class ComparisonResult(Result, Generic[Compared]):
         return SimpleNamespace(**self._model.comparison.noise.of([self._group]).document())
 
     def details(self, level: float = DEFAULT.level) -> Details:
-        """The coefficients' intervals, and the test of each candidate against the one before it."""
-        return details_of(self._model.comparison, self._group, probability("level", level))
+        """The coefficients' intervals and covariance, the tests, and each candidate's errors."""
+        return ReadableDetails._make(self._extras(Asked(probability("level", level))).details or ())
 
-    def _report(self, level: float | None) -> Report:
-        return comparison_report(self._model, self._group, self.notices, None if level is None else self.details(level))
+    def _extras(self, asked: Asked) -> Extras:
+        return Extras(None if asked.level is None else details_of(self._model.comparison, self._group, asked.level))
+
+    def _report(self, asked: Asked) -> Report:
+        return comparison_report(self._model, self._group, self.notices, self._extras(asked))

@@ -6,7 +6,7 @@ from aicfit.api.data import Columns, dataset_of, given_noise, is_x_plain
 from aicfit.api.keywords import Data, Path, SelectKeywords, Values
 from aicfit.api.saved import model_of
 from aicfit.api.selection import GroupSelections, Selection, selection_of
-from aicfit.api.validation import options_from
+from aicfit.api.validation import options_from, with_degrees_asked
 from aicfit.errors import AicfitError, Notice
 from aicfit.models.families.polynomials import Degrees, Polynomials
 from aicfit.models.fitting import fit_polynomials
@@ -33,9 +33,10 @@ def select(
 
     `data` is a path, a list of paths or a data frame, in which `x` and `y` name columns; or it is an array of x, and
     `y` is one too. A list of names for `y` gives a result for each, as groups do. The keywords are the options of
-    `aicfit select`, such as `max_degree`, `weights` and `x_range`. `keep_sample=False` keeps no rows for `.plot`.
+    `aicfit select`, such as `max_degree`, `weights` and `x_range`. `keep_sample=False` keeps no rows for `.plot`,
+    `.residuals` and the details that need them.
     """
-    options = options_from(keywords, SelectKeywords)
+    options = with_degrees_asked(options_from(keywords, SelectKeywords), keywords)
     noise = given_noise(keywords.get("sigma"), keywords.get("weights"), is_x_plain(keywords))
     x = keywords.get("x")
     dataset = dataset_of(data, Columns([] if x is None else [x], y, noise, by), Wanted("select"), options)

@@ -1,26 +1,33 @@
 """The results of `select` and `curves`, for one data set and for groups."""
 
 import sys
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TextIO, Unpack
+from typing import TYPE_CHECKING, TextIO, Unpack, cast
 
 import numpy as np
 
 from aicfit.api.keywords import Data, InvertKeywords, Path, PredictKeywords
-from aicfit.api.results import ComparisonResult, Result
+from aicfit.api.results import Asked, ComparisonResult, Result
 from aicfit.api.saved import HasModel
+from aicfit.api.validation import choice
 from aicfit.errors import Notice
 from aicfit.models.comparison import CurveComparison
-from aicfit.models.details import details_of
 from aicfit.models.findings import BetterScale, Point
 from aicfit.models.model import NO_GROUP, Model, one_group
+from aicfit.options import DEFAULT, Language, PlotStyle
 from aicfit.report.document import Report
+from aicfit.report.views.details import Extras
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+
+    from aicfit.api.listing import Listing
+    from aicfit.models.diagnostics.standards import Standards
+    from aicfit.report.plots.figure import Plot
 
 
 class FittedCurves(HasModel):
@@ -38,12 +45,53 @@ class FittedCurves(HasModel):
 
         return invert(self, at, **keywords)
 
-    def plot(self, path: Path | None = None) -> "Figure":
-        """The data, curves, criterion and residuals; also written as PNG, SVG or PDF if a path is given."""
-        from aicfit.api.outputs import saved_figure
-        from aicfit.report.plots.fit import fit_figure
+    def extrema(self, level: float = DEFAULT.level) -> "pd.DataFrame":
+        """The minima and maxima within the data, with intervals for their x."""
+        from aicfit.api.extrema import extrema
 
-        return saved_figure(fit_figure(self.model), path, self.model.subject.sources)
+        return extrema(self, level=level).to_frame()
+
+    def export(self, language: Language = "python", *, group: str | None = None) -> str:
+        """The curve as code to paste: python, c, excel or latex."""
+        from aicfit.api.export import export
+
+        return export(self, language, group=group)
+
+    @property
+    def residuals(self) -> "pd.DataFrame":
+        """Each row with its fitted value, residual, sigma, studentised residual and leverage."""
+        return self._residuals().to_frame()
+
+    def save_residuals(self, path: Path) -> None:
+        """The same as CSV, in constant memory."""
+        self._residuals().save(path, self.model.subject.sources)
+
+    @abstractmethod
+    def _residuals(self) -> "Listing": ...
+
+    def plot(
+        self,
+        path: Path | None = None,
+        *,
+        style: PlotStyle = "full",
+        x_label: str | None = None,
+        y_label: str | None = None,
+    ) -> "Figure":
+        """The data, curves, criterion and residuals, or a figure for a paper. With a path: also PNG, SVG or PDF."""
+        from aicfit.api.outputs import saved_figure
+
+        return saved_figure(self._figure(style, x_label, y_label), path, self.model.subject.sources)
+
+    def _figure(self, style: PlotStyle = "full", x_label: str | None = None, y_label: str | None = None) -> "Plot":
+        from aicfit.report.plots.figure import Labels
+        from aicfit.report.plots.fit import fit_figure
+        from aicfit.report.plots.paper import paper_figure
+
+        draw = paper_figure if choice("plot_style", style, PlotStyle) == "paper" else fit_figure
+        return draw(self.model, Labels(x_label, y_label))
+
+    def _with_figure(self, report: Report) -> Report:
+        return report._replace(figure=lambda: self._figure().rendered("png"))
 
     def plot_text(self, out: TextIO | None = None) -> None:
         """Draws the plot with characters, by default on standard output."""
@@ -90,6 +138,27 @@ class Selection(ComparisonResult[CurveComparison], FittedCurves):
     def omitted(self) -> tuple[Point, ...]:
         return self._model.findings.omitted.get(self._group, ())
 
+    @property
+    def within_error(self) -> bool | None:
+        """Whether the chosen degree meets `max_error`, if that was given."""
+        within = self._model.findings.within.get(self._group)
+        return within.is_met if within else None
+
+    def standards(self) -> "Standards":
+        """Each level of x read back through the curve, and the limits of decision, detection and quantification."""
+        return cast("Standards", self._extras(Asked(standards=True)).standards)
+
+    def _residuals(self) -> "Listing":
+        from aicfit.api.diagnostics import residuals_of
+
+        return residuals_of(self._model, self._group if self._model.subject.by else None)
+
+    def _extras(self, asked: Asked) -> Extras:
+        return _extras(self._model, asked, self._group)
+
+    def _report(self, asked: Asked) -> Report:
+        return self._with_figure(super()._report(asked))
+
 
 class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):
     """A selection for each group that could be fitted, by key. `errors` says why the others could not."""
@@ -99,8 +168,7 @@ class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):
         self._model = model
         self._notices = (*notices, *model.group_notices())
         self._errors = {
-            subject.keys[group]: str(comparison.why_unfitted(group, subject.dropped[group]))
-            for group in np.flatnonzero(~comparison.fitted).tolist()
+            subject.keys[group]: str(model.why_unfitted(group)) for group in np.flatnonzero(~comparison.fitted).tolist()
         }
 
     @property
@@ -139,11 +207,24 @@ class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):
     def __len__(self) -> int:
         return len(self._model.subject.keys) - len(self._errors)
 
-    def _report(self, level: float | None) -> Report:
+    def _residuals(self) -> "Listing":
+        from aicfit.api.diagnostics import residuals_of
+
+        return residuals_of(self._model, None)
+
+    def _report(self, asked: Asked) -> Report:
         from aicfit.report.views.groups import groups_report
 
-        details = None if level is None else partial(details_of, self._model.comparison, level=level)
-        return groups_report(self._model, self._errors, self._notices, details)
+        extras = None if asked == Asked() else partial(_extras, self._model, asked)
+        return self._with_figure(groups_report(self._model, self._errors, self._notices, extras))
+
+
+def _extras(model: Model[CurveComparison], asked: Asked, group: int) -> Extras:
+    if asked == Asked():
+        return Extras()
+    from aicfit.api.diagnostics import extras_of
+
+    return extras_of(model, asked, group)
 
 
 def selection_of(model: Model[CurveComparison], notices: list[Notice]) -> Selection | GroupSelections:

@@ -8,7 +8,17 @@ from numbers import Real
 from typing import Any, TypeAlias, get_args
 
 from aicfit.errors import AicfitError, require
-from aicfit.options import DEFAULT, MAX_DEGREE, MAX_TOP, Criterion, Missing, NoiseChoice, Options, Search
+from aicfit.options import (
+    DEFAULT,
+    MAX_DEGREE,
+    MAX_DEGREE_WITHIN_ERROR,
+    MAX_TOP,
+    Criterion,
+    Missing,
+    NoiseChoice,
+    Options,
+    Search,
+)
 from aicfit.wording import listed, option, quoted
 
 Rule: TypeAlias = Callable[[str, Any], object]
@@ -30,6 +40,20 @@ def options_from(keywords: Mapping[str, object], allowed: type) -> Options:
         raise AicfitError(f"{highest} is below the lowest degree, {options.min_degree}.", "Raise it.")
     _require_one_noise(options, keywords)
     return options
+
+
+def with_degrees_asked(options: Options, keywords: Mapping[str, object]) -> Options:
+    """Of a fit: with `degree` and `max_error` as the range of degrees that they stand for."""
+    given = {name for name, value in keywords.items() if value is not None}
+    for name, others in (("degree", {"min_degree", "max_degree", "max_error"}), ("max_error", {"criterion", "noise"})):
+        for other in others & given if name in given else ():
+            raise AicfitError(f"{option(name)} and {option(other)} exclude each other.", "Give one of them.")
+    if options.degree is not None:
+        return options._replace(min_degree=options.degree, max_degree=options.degree)
+    if options.max_error is None:
+        return options
+    highest = max(MAX_DEGREE_WITHIN_ERROR, options.min_degree) if options.max_degree is None else options.max_degree
+    return options._replace(textbook=True, criterion="aic", max_degree=highest)
 
 
 def real(name: str, value: object, low: float = 0, high: float = math.inf, hint: str = "") -> float:
@@ -132,10 +156,10 @@ def _shown(value: object) -> str:
 
 _RULES: dict[str, Rule] = {
     **dict.fromkeys(("header", "count_variance", "intercept", "keep_sample", "average", "textbook"), _flag),
-    **dict.fromkeys(("by_file", "log_x", "log_y", "allow_missing_groups"), _flag),
+    **dict.fromkeys(("slope", "known_y", "by_file", "log_x", "log_y", "allow_missing_groups"), _flag),
     **dict.fromkeys(("min_degree", "max_degree", "degree", "at_most", "at_least"), partial(whole, high=MAX_DEGREE)),
     **dict.fromkeys(("skip_rows", "min_rows", "max_dropped"), whole),
-    **dict.fromkeys(("tolerance", "max_rmse"), real),
+    **dict.fromkeys(("tolerance", "max_rmse", "max_error"), real),
     **dict.fromkeys(("alpha", "level"), probability),
     **dict.fromkeys(("sheet", "group"), _text),
     "delimiter": _delimiter,

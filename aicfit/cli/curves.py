@@ -1,6 +1,6 @@
 import aicfit
-from aicfit.cli.fitting import SHOWING, fit_and_show
-from aicfit.cli.parameters import FITTING, POLYNOMIAL, READING, Files, Keywords, OutputFormat, modelling, taking
+from aicfit.cli.fitting import DEGREE, SHOWING, USUAL, fit_and_show
+from aicfit.cli.parameters import FITTING, POLYNOMIAL, READING, Files, Keywords, OutputFormat, option, taking
 from aicfit.options import FORMAT
 
 KINDS = (
@@ -10,7 +10,7 @@ KINDS = (
 LOCAL_FITTING = {name: parameter for name, parameter in FITTING.items() if name != "scheduler"}
 
 
-@taking(SHOWING, {"model": modelling(list[str], "NAME", KINDS)}, POLYNOMIAL, LOCAL_FITTING, READING)
+@taking({"model": option(list[str], "NAME", KINDS)}, USUAL, SHOWING, DEGREE, POLYNOMIAL, LOCAL_FITTING, READING)
 def curves(files: Files = None, format: OutputFormat = FORMAT, **keywords: Keywords) -> int:
     """Which kind of curve do these data support?
 

@@ -3,58 +3,100 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import aicfit
+from aicfit import wording
 from aicfit.cli import terminal
-from aicfit.cli.parameters import LEVEL, Keywords, given, option
-from aicfit.options import DEFAULT, Format
+from aicfit.cli.parameters import POLYNOMIAL, Keywords, given, modelling, option, require_level
+from aicfit.errors import require
+from aicfit.options import DEFAULT, Format, PlotStyle
 from aicfit.wording import printable
 
 Fitted: TypeAlias = "aicfit.Selection | aicfit.GroupSelections"
 
-SHOWING = {
-    "quiet": option(bool, None, "Print only the choice.", "-q", "--quiet"),
-    "details": option(bool, None, "Add standard errors, intervals and tests.", "--details"),
-    "level": LEVEL,
+showing = partial(option, panel="Output")
+
+USUAL = {
+    **{name: POLYNOMIAL[name] for name in ("x", "y", "by", "max_degree")},
     "plot": option(str, "FILE", "Draw a PNG, SVG or PDF; - draws here."),
-    "save": option(str, "FILE", "Save the model for predict, invert and check."),
+    "save": option(str, "FILE", "Save the model for predict, invert, export and check."),
+    "details": option(bool, None, "Add intervals, tests and diagnostics.", "--details"),
 }
+SHOWING = {
+    "quiet": showing(bool, None, "Print only the choice.", "-q", "--quiet"),
+    "standards": showing(bool, None, "Read the standards back, and give the limits of detection.", "--standards"),
+    "residuals": showing(str, "FILE", "Write each row's residual and leverage as CSV."),
+    "level": showing(float, "P", f"The level of the intervals of --details ({DEFAULT.level})."),
+    "plot_style": showing(PlotStyle, "STYLE", "full, or paper for a figure to publish."),
+    "x_label": showing(str, "TEXT", "The plot's x label."),
+    "y_label": showing(str, "TEXT", "The plot's y label."),
+}
+DEGREE = {"degree": modelling(int, "D", "Fit this degree alone.")}
 
 
 class Showing(NamedTuple):
     quiet: bool = False
     details: bool = False
+    standards: bool = False
+    residuals: str | None = None
     level: float = DEFAULT.level
     plot: str | None = None
+    plot_style: PlotStyle = "full"
+    x_label: str | None = None
+    y_label: str | None = None
     save: str | None = None
+
+    @property
+    def picture(self) -> str | None:
+        return None if self.plot == "-" else self.plot
+
+    @property
+    def needs_rows(self) -> bool:
+        return bool(self.plot or self.details or self.standards or self.residuals)
 
 
 def fit_and_show(fit: Callable[..., Fitted], files: list[str] | None, format: Format, keywords: Keywords) -> int:
     typed = given(keywords)
-    showing = Showing(**{name: typed.pop(name) for name in SHOWING if name in typed})
+    shown = _checked({name: typed.pop(name) for name in Showing._fields if name in typed})
     files = terminal.inputs(files)
-    picture = None if showing.plot == "-" else showing.plot
-    aicfit.require_writable(showing.save, plot=picture, inputs=files)
+    aicfit.require_writable(shown.save, shown.residuals, plot=shown.picture, inputs=files)
     with terminal.progress_bar() as progress:
-        result = fit(files, keep_sample=showing.plot is not None, progress=progress, **typed)
-    if showing.save is not None:
-        result.save(showing.save)
-    if picture is not None:
-        result.plot(picture)
-    _print(result, format, showing)
+        result = fit(files, keep_sample=shown.needs_rows or format == "html", progress=progress, **typed)
+    has_failed = isinstance(result, aicfit.Selection) and result.within_error is False
+    if shown.save is not None and not has_failed:
+        result.save(shown.save)
+    if shown.residuals is not None:
+        result.save_residuals(shown.residuals)
+    if shown.picture is not None:
+        result.plot(shown.picture, style=shown.plot_style, x_label=shown.x_label, y_label=shown.y_label)
+    if not (has_failed and shown.quiet):
+        _print(result, format, shown)
     terminal.tell(result.notices)
-    return 1 if isinstance(result, aicfit.GroupSelections) and result.errors else 0
+    return 1 if has_failed or (isinstance(result, aicfit.GroupSelections) and result.errors) else 0
 
 
-def _print(result: Fitted, format: Format, showing: Showing) -> None:
-    if showing.quiet:
+def _checked(typed: dict[str, Keywords]) -> Showing:
+    """Before any work is done, or any file is written."""
+    shown = Showing(**typed)
+    for name in typed.keys() & {"plot_style", "x_label", "y_label"}:
+        require(shown.picture, f"{wording.option(name)} needs --plot FILE.")
+    require(not (shown.quiet and (shown.details or shown.standards)), "-q prints only the choice.", "Leave it out.")
+    require_level(shown.level)
+    return shown
+
+
+def _print(result: Fitted, format: Format, shown: Showing) -> None:
+    if shown.quiet:
         terminal.print_for_programs(_choices(result))
     else:
-        result.write(terminal.stdout(format), format, details=showing.details, level=showing.level)
-    if showing.plot == "-" and format == "table" and not showing.quiet:
+        result.write(
+            terminal.stdout(format), format, details=shown.details, standards=shown.standards, level=shown.level
+        )
+    if shown.plot == "-" and format == "table" and not shown.quiet:
         result.plot_text(sys.stdout)
-    elif showing.plot == "-":
+    elif shown.plot == "-":
         with suppress(OSError):  # a stderr that cannot be written must not change the outcome
             result.plot_text(sys.stderr)
 

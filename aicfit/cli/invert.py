@@ -9,6 +9,7 @@ from aicfit.options import DEFAULT, FORMAT
 
 INVERTING = {
     "y": option(str, "COL", "The file's y column.", "-y"),
+    "known_y": option(bool, None, "y has no noise: where does the curve itself cross it?", "--known-y"),
     "replicates": option(int, "N", f"Each y is the mean of N readings ({DEFAULT.replicates})."),
 }
 

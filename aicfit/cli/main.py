@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated, NoReturn
 
@@ -15,7 +16,8 @@ from aicfit.cli.parameters import Command
 from aicfit.errors import AicfitError
 from aicfit.wording import naming_flags, option, printable
 
-COMMANDS = ("select", "curves", "variables", "check", "predict", "invert", "simulate")
+COMMANDS = ("select", "curves", "variables", "check", "predict", "invert", "export", "simulate")
+COMPLETING = "_AICFIT_COMPLETE"  # which a shell sets to ask for completions
 ERROR, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 ABOUT = """Which polynomial degree, or which predictors, do your data support?
@@ -59,9 +61,15 @@ def run(arguments: Sequence[str]) -> int:
 def _invoke(arguments: Sequence[str]) -> int:
     # Building a command's options takes time, so only the one that is asked for is built.
     root = typer.main.get_command(_app([name for name in arguments[:1] if name in COMMANDS] or COMMANDS))
+    if COMPLETING in os.environ:
+        with suppress(SystemExit):
+            root.main([], "aicfit", COMPLETING)
+        return 0
     try:
         with root.make_context("aicfit", list(arguments) or ["--help"]) as context:
             return int(root.invoke(context) or 0)
+    except SystemExit as done:  # from --install-completion
+        return ERROR if done.code else 0
     except typer.Exit as done:
         return done.exit_code if arguments else ERROR
     except typer.TyperException as error:
@@ -70,7 +78,7 @@ def _invoke(arguments: Sequence[str]) -> int:
 
 
 def _app(commands: Sequence[str]) -> typer.Typer:
-    app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+    app = typer.Typer(add_completion=len(commands) > 1, context_settings={"help_option_names": ["-h", "--help"]})
 
     @app.callback(help=ABOUT, invoke_without_command=True)
     def top(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:

@@ -17,26 +17,19 @@ Parameter: TypeAlias = object  # a type, annotated for typer
 Keywords: TypeAlias = Any  # typer passes these by name, each of the type that its declaration gives
 
 
-def _level(value: float | None) -> float | None:
+def require_level(value: float) -> float:
     """Checked at once, before any work is done or any file is written."""
-    require(
-        value is None or 0 < value < 1,
-        f"--level must lie between 0 and 1, not {value}.",
-        "For 95% intervals give 0.95.",
-    )
+    require(0 < value < 1, f"--level must lie between 0 and 1, not {value:g}.", "For 95% intervals give 0.95.")
     return value
 
 
 Files = Annotated[
     list[str] | None,
-    Argument(metavar="[FILE]...", help="CSV or other text, xlsx or Parquet. With - or none, standard input."),
+    Argument(metavar="[FILE]...", help="CSV or other text, xlsx, JSON or Parquet. With - or none, standard input."),
 ]
-SavedModel = Annotated[str, Argument(metavar="MODEL", help="A file from select --save.")]
+SavedModel = Annotated[str, Argument(metavar="MODEL", help="A file from --save.")]
 OutputFormat = Annotated[Format, Option("--format", metavar="FORMAT", help=f"{listed(get_args(Format), last='or')}.")]
-Level = Annotated[float, Option(metavar="P", callback=_level, help="The level of the intervals.")]
-LEVEL = Annotated[
-    float | None, Option(metavar="P", callback=_level, help=f"The level of the intervals ({DEFAULT.level}).")
-]
+Level = Annotated[float, Option(metavar="P", callback=require_level, help="The level of the intervals.")]
 Details = Annotated[bool, Option("--details", help="Add standard errors, intervals and tests.")]
 
 
@@ -92,13 +85,13 @@ FITTING = {
     "scheduler": option(str, "ADDRESS", "Read the files on a Dask cluster, or local.", panel="Many machines"),
 }
 POLYNOMIAL = {
-    "x": column(str, "COL", "x: a name, a number from 1, or such as 1/(T+273).", "-x"),
-    "y": column(list[str], "COL", "The y column; repeat it for a result each.", "-y"),
+    "x": option(str, "COL", "x: a name, a number from 1, or such as 1/(T+273).", "-x"),
+    "y": option(list[str], "COL", "The y column; repeat it for a result each.", "-y"),
     "log_x": column(bool, None, "Fit against ln(x).", "--log-x"),
-    "by": column(str, "COL", "Treat each group in this column on its own."),
+    "by": option(str, "COL", "Treat each group in this column on its own."),
     "by_file": column(bool, None, "Treat each file as a group.", "--by-file"),
     "x_range": column(tuple[str, str], "LOW HIGH", "Use only the rows with x in this range."),
-    "max_degree": modelling(
+    "max_degree": option(
         int, "K", f"The highest degree (n - 4, kept from 2 to {USUAL_MAX_DEGREE}).", "-k", "--max-degree"
     ),
     "min_degree": modelling(int, "K", f"The lowest degree ({DEFAULT.min_degree}; 0 is allowed)."),

@@ -1,10 +1,12 @@
 import aicfit
-from aicfit.cli.fitting import SHOWING, fit_and_show
-from aicfit.cli.parameters import FITTING, POLYNOMIAL, READING, Files, Keywords, OutputFormat, taking
+from aicfit.cli.fitting import DEGREE, SHOWING, USUAL, fit_and_show
+from aicfit.cli.parameters import FITTING, POLYNOMIAL, READING, Files, Keywords, OutputFormat, modelling, taking
 from aicfit.options import FORMAT
 
+WITHIN = {"max_error": modelling(float, "V", "The lowest degree whose residuals are all within V.")}
 
-@taking(SHOWING, POLYNOMIAL, FITTING, READING)
+
+@taking(USUAL, SHOWING, DEGREE, WITHIN, POLYNOMIAL, FITTING, READING)
 def select(files: Files = None, format: OutputFormat = FORMAT, **keywords: Keywords) -> int:
     """Which polynomial degree do these data support?
 

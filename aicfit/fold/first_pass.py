@@ -29,8 +29,10 @@ def first_pass(
     """`reducer_for` is told whether the rows will be held."""
     with ExitStack() as stack:
         stack.enter_context(dataset.explaining())
+        # A later pass connects to the cluster anew, and has nobody to tell of its progress.
+        stack.callback(setattr, dataset, "options", dataset.options._replace(progress=None))
         if dataset.options.scheduler is None:
-            yield _here(dataset, reducer_for, stack, held_rows or HELD_ROWS)
+            yield _here(dataset, reducer_for, held_rows or HELD_ROWS)
         else:
             yield _on_cluster(dataset, reducer_for(False), stack)
 
@@ -43,9 +45,7 @@ def judged_by_sample(rows: Held) -> Passes:
     return Streamed(rows.fold, Held.of(sampler.rows_of(rows.fold(sampler)), rows.count))
 
 
-def _here(
-    dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], stack: ExitStack, held_rows: int
-) -> tuple[State, Passes]:
+def _here(dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], held_rows: int) -> tuple[State, Passes]:
     blocks = read_rows(dataset)
     first, is_all = _read_while_holdable(blocks, dataset, held_rows)
     if is_all:
@@ -54,17 +54,16 @@ def _here(
 
     freed_as_used = (first.pop(0) for _ in range(len(first)))
     every = gathered(chain(freed_as_used, blocks), dataset)
-    again = partial(_fold_again, dataset)
+    again, read = partial(_fold_again, dataset), partial(_read_again, dataset)
     if not dataset.can_be_read_again:
         from aicfit.fold.spool import Spool
 
         spool = Spool()
-        stack.callback(spool.close)
         every = spool.recording(every)
-        again = partial(_fold_spooled, spool)
+        again, read = partial(_fold_spooled, spool), partial(spool.replay)
     sampler = Sample(SAMPLED_ROWS, RUN)
     state, draws = fold_rows(every, Both(reducer_for(False), sampler))
-    return state, Streamed(again, Held.of(sampler.rows_of(draws), len(dataset.census.codes)))
+    return state, Streamed(again, Held.of(sampler.rows_of(draws), len(dataset.census.codes)), read)
 
 
 def _read_while_holdable(blocks: Iterator[Rows], dataset: Dataset, held_rows: int) -> tuple[list[Rows], bool]:
@@ -85,7 +84,7 @@ def _on_cluster(dataset: Dataset, reducer: Reducer[State], stack: ExitStack) -> 
     state, draws = fold(dataset, Both(reducer, sampler))
     rows, count = sampler.rows_of(draws), len(dataset.census.codes)
     if not _can_be_held(dataset, HELD_ROWS):
-        return state, Streamed(partial(_fold_again, dataset), Held.of(rows, count))
+        return state, Streamed(partial(_fold_again, dataset), Held.of(rows, count), partial(_read_again, dataset))
     if rows.size < dataset.census.used:
         rows = drained(_fold_again(dataset, Everything()))
     return state, Held.of(rows, count)
@@ -98,16 +97,27 @@ def _can_be_held(dataset: Dataset, held_rows: int) -> bool:
 
 def _fold_again(dataset: Dataset, reducer: Reducer[State]) -> State:
     again = copy(dataset)  # the first pass's census stays as it is
-    changed = AicfitError("The data changed while they were being read.", "Fit a copy of them.", dataset.name)
     try:
         state = fold(again, reducer)
     except IndexError:
         if len(again.census.codes) > len(dataset.census.codes):
-            raise changed from None
+            raise _changed(dataset) from None
         raise
     if again.census.used != dataset.census.used:
-        raise changed
+        raise _changed(dataset)
     return state
+
+
+def _read_again(dataset: Dataset) -> Iterator[Rows]:
+    again = copy(dataset)
+    with again.explaining():
+        yield from read_rows(again)
+    if (again.census.used, again.census.keys) != (dataset.census.used, dataset.census.keys):
+        raise _changed(dataset)
+
+
+def _changed(dataset: Dataset) -> AicfitError:
+    return AicfitError("The data changed while they were being read.", "Fit a copy of them.", dataset.name)
 
 
 def _fold_spooled(spool: "Spool", reducer: Reducer[State]) -> State:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from functools import reduce
 from typing import NamedTuple, Self, TypeAlias, TypeVar
 
@@ -38,9 +39,10 @@ class View(NamedTuple):
             batch = batch if (groups >= 0).all() else batch.of(groups >= 0)
         if self.omitted is not None:
             batch = batch.without(np.isin(batch.rows.place, self.omitted))
-        if self.origin is not None:
-            batch = batch._replace(rows=batch.rows.with_x((batch.x - self.origin) / DAY))
-        return batch
+        return batch._replace(rows=self.in_days(batch.rows))
+
+    def in_days(self, rows: Rows) -> Rows:
+        return rows if self.origin is None else rows.with_x((rows.x - self.origin) / DAY)
 
 
 class Passes(ABC):
@@ -53,6 +55,10 @@ class Passes(ABC):
 
     @abstractmethod
     def fold(self, reducer: Reducer[State]) -> State: ...
+
+    @abstractmethod
+    def blocks(self) -> Iterator[Rows]:
+        """In the order of the sources."""
 
     @abstractmethod
     def viewed(self, view: View, count: int) -> Self:
@@ -99,6 +105,13 @@ class Held(Passes):
         parts = (batch.columns(part) for batch in self.batches for part in slices(batch.width, THREAD_ROWS))
         return reduce(reducer.merge, ordered_map(reducer.summarise, parts))
 
+    def blocks(self) -> Iterator[Rows]:
+        rows = join_rows([batch.flat() for batch in self.batches])
+        yield rows._replace(group=None) if self.count == 1 else rows.take(np.argsort(rows.place, kind="stable"))
+
+    def copied(self) -> Self:
+        return type(self)(deepcopy(self.batches), self.count)
+
     def viewed(self, view: View, count: int) -> Self:
         batches = [view.apply(batch) for batch in self.batches]
         if view.codes is None:
@@ -116,8 +129,15 @@ class Held(Passes):
 
 
 class Streamed(Passes):
-    def __init__(self, fold: Callable[[Reducer[State]], State], sample: Held, views: tuple[View, ...] = ()) -> None:
-        """`fold` makes a pass over the rows as they are in the sources."""
+    def __init__(
+        self,
+        fold: Callable[[Reducer[State]], State],
+        sample: Held,
+        read: Callable[[], Iterator[Rows]] | None = None,
+        views: tuple[View, ...] = (),
+    ) -> None:
+        """`fold` makes a pass over the rows as they are in the sources, and `read` gives them on this machine."""
+        self._read = read
         self._fold = fold
         self._sample = sample
         self._views = views
@@ -131,7 +151,13 @@ class Streamed(Passes):
         return self._fold(_Viewing(reducer, self._views))  # type: ignore[arg-type, return-value]
 
     def viewed(self, view: View, count: int) -> Self:
-        return type(self)(self._fold, self._sample.viewed(view, count), (*self._views, view))
+        return type(self)(self._fold, self._sample.viewed(view, count), self._read, (*self._views, view))
+
+    def blocks(self) -> Iterator[Rows]:
+        """Of all the groups: no view may have left any out."""
+        assert self._read
+        for rows in self._read():
+            yield reduce(lambda rows, view: view.in_days(rows), self._views, rows)
 
     def regrouped(self, numbers: Numbering, count: int, reducer: Reducer[State]) -> tuple[State, Passes]:
         def fold(reducer: Reducer[Result]) -> Result:

@@ -41,6 +41,9 @@ class Spool:
         self._file.seek(0)
         return (_unpacked(pickle.load(self._file)) for _ in range(self._blocks))
 
+    def __del__(self) -> None:
+        self.close()
+
     def close(self) -> None:
         if self._file:
             with suppress(OSError):  # it would try once more to write what did not fit

@@ -11,6 +11,7 @@ from aicfit.models.families.polynomials import Degrees
 from aicfit.models.intervals import Bands, averaged_bands, bands_of, beyond_range
 from aicfit.models.inversion import Readings, Solutions, solve
 from aicfit.models.model import NO_GROUP
+from aicfit.models.slopes import Extremum, Slope, extrema_of, slope_of
 from aicfit.numerics.arrays import Flags, Floats, Index, Integers
 from aicfit.numerics.batches import joined, put, take
 from aicfit.numerics.transform import Transform
@@ -43,16 +44,24 @@ class Calibration:
         """Each row has a group, or NO_GROUP, and may have a weight or sigma."""
         whole = Prediction(*np.full((5, len(x)), np.nan), *np.zeros((2, len(x)), bool))
         for rows, bands, entries in self._parts(groups):
-            # One curve takes all the points at once; several take one point each.
-            is_one = entries.min() == entries.max()
-            shape = (1, -1) if is_one else (-1, 1)
+            entries, shape = _laid_out(entries)
             own_given = None if given is None else given[rows].reshape(shape)
-            found = _predicted(bands, entries[:1] if is_one else entries, x[rows].reshape(shape), own_given)
+            found = _predicted(bands, entries, x[rows].reshape(shape), own_given)
             put(whole, rows, Prediction._make(values.ravel() for values in found))
         return whole
 
-    def solve(self, groups: Integers, y: Floats, given: Floats | None, replicates: float) -> Solutions:
-        """In order of reading, then of x."""
+    def slope(self, groups: Integers, x: Floats) -> Slope:
+        whole = Slope(*np.full((3, len(x)), np.nan))
+        for rows, bands, entries in self._parts(groups):
+            entries, shape = _laid_out(entries)
+            put(whole, rows, Slope._make(values.ravel() for values in slope_of(bands, entries, x[rows].reshape(shape))))
+        return whole
+
+    def extrema(self, group: int) -> list[Extremum]:
+        return extrema_of(self._bands[self._which[group]], int(self._entries[group]))
+
+    def solve(self, groups: Integers, y: Floats, given: Floats | None, replicates: float | None) -> Solutions:
+        """In order of reading, then of x. With infinite replicates y is known, and with None there is no interval."""
         unknown = np.flatnonzero(groups == NO_GROUP)
         nothing = np.full(len(unknown), np.nan)
         found = [Solutions(unknown, nothing, nothing, nothing, np.zeros(len(unknown), bool))]
@@ -69,6 +78,11 @@ class Calibration:
             if (is_own := which == at).any():
                 rows = slice(None) if is_own.all() else np.flatnonzero(is_own)
                 yield rows, bands, self._entries[groups[rows]]
+
+
+def _laid_out(entries: Integers) -> tuple[Integers, tuple[int, int]]:
+    """One curve takes all the points at once; several take one point each."""
+    return (entries[:1], (1, -1)) if entries.min() == entries.max() else (entries, (-1, 1))
 
 
 def _predicted(bands: Bands, entries: Integers, x: Floats, given: Floats | None) -> Prediction:
@@ -88,9 +102,9 @@ def _predicted(bands: Bands, entries: Integers, x: Floats, given: Floats | None)
     )
 
 
-def _solved(bands: Bands, entries: Integers, y: Floats, given: Floats | None, replicates: float) -> Solutions:
+def _solved(bands: Bands, entries: Integers, y: Floats, given: Floats | None, replicates: float | None) -> Solutions:
     scales = bands.curves[0].scales
-    share = np.broadcast_to(_stretch(bands, y) / replicates, y.shape)
+    share = None if replicates is None else np.broadcast_to(_stretch(bands, y) / replicates, y.shape)
     found = solve(bands, Readings(entries, scales.y.one_to_one(y), bands.noise.new_given(given, y), share))
     if not scales.x:
         return found

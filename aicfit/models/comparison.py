@@ -193,6 +193,10 @@ class CurveComparison(Comparison):
         """Those worth drawing for the first group, by candidate, each with that group's entry."""
 
     @abstractmethod
+    def candidate_curves(self) -> Iterator[tuple[int, Curve, Integers]]:
+        """Each candidate that is at hand, with its curve, and each group's entry there."""
+
+    @abstractmethod
     def only(self, groups: Index) -> Self: ...
 
     @abstractmethod

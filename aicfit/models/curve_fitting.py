@@ -18,7 +18,7 @@ from aicfit.models.families.named_fitting import Prepared, fit_named, prepared
 from aicfit.models.families.polynomials import Polynomials
 from aicfit.models.families.scaled import SCALES, Extent, can_take, extent_of, on_scales
 from aicfit.models.findings import NO_DEGREE, Point, no_findings, points_by_group
-from aicfit.models.fitting import omitted_points, plotted, surveyed
+from aicfit.models.fitting import omitted_points, surveyed, with_rows
 from aicfit.models.model import Model
 from aicfit.models.noise import Noise
 from aicfit.models.noise.equal import Equal
@@ -87,8 +87,7 @@ def fit_curves(dataset: Dataset, noise: Noise) -> Model[CurveKinds]:
         findings = no_findings(rows.held.count)._replace(
             outliers=_outliers(entrants, comparison, dataset), omitted=omitted_points(dataset, subject)
         )
-        sample = plotted(rows.held) if options.keep_sample else None
-    return Model(subject, comparison, findings, sample)
+    return with_rows(Model(subject, comparison, findings), rows.held, dataset)
 
 
 def _polynomials(rows: _Rows, scales: Scales) -> Choice:

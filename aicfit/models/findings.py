@@ -1,5 +1,6 @@
 """What decides how to read a choice, beside its table: outliers, omitted rows, and the choices made otherwise."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aicfit.numerics.arrays import Floats, Integers
-from aicfit.numerics.transform import PLAIN, Scales, Transform
+from aicfit.numerics.transform import PLAIN, Scales
 from aicfit.read.dataset import Dataset
 from aicfit.read.rows import Rows
 
@@ -31,6 +32,23 @@ class BetterScale(NamedTuple):
     gain: float | None  # in the criterion; None where it was judged on a sample
 
 
+class Within(NamedTuple):
+    """A limit on the largest residual, which chose the degree."""
+
+    limit: float
+    errors: tuple[float, ...]  # by degree; NaN for one that was not tried
+
+    @property
+    def is_met(self) -> bool:
+        return any(error <= self.limit for error in self.errors)
+
+    @property
+    def shortfall(self) -> str:
+        degrees = [degree for degree, error in enumerate(self.errors) if not math.isnan(error)]
+        closest = min(degrees, key=self.errors.__getitem__)
+        return f"up to {degrees[-1]} is within {self.limit:g}. The closest is {closest}, at {self.errors[closest]:.3g}."
+
+
 class Findings(NamedTuple):
     """The mappings are by group."""
 
@@ -39,6 +57,7 @@ class Findings(NamedTuple):
     degree_without_outliers: Mapping[int, int]
     omitted: Mapping[int, tuple[Point, ...]]
     better_scale: Mapping[int, BetterScale] = {}
+    within: Mapping[int, Within] = {}
 
     def only(self, group: int) -> "Findings":
         own = ({0: found[group]} if group in found else {} for found in self[1:])
@@ -57,7 +76,7 @@ def points_by_group(
     rows: Rows, dataset: Dataset, sigmas: Floats | None = None, scales: Scales = PLAIN
 ) -> dict[int, tuple[Point, ...]]:
     """In the order of the sources or, with `sigmas`, the worst first. The rows are on these scales."""
-    x, y = (_in_file_units(values, scale) for values, scale in zip((rows.x, rows.y), scales, strict=True))
+    x, y = (scale.undone(values).tolist() for values, scale in zip((rows.x, rows.y), scales, strict=True))
     order = np.argsort(rows.place) if sigmas is None else np.lexsort((rows.place, -abs(sigmas)))
     points = defaultdict(list)
     for at in order.tolist():
@@ -72,8 +91,3 @@ def points_by_group(
         )
         points[0 if rows.group is None else int(rows.group[at])].append(point)
     return {group: tuple(some) for group, some in points.items()}
-
-
-def _in_file_units(values: Floats, scale: Transform) -> list[float]:
-    """Less the rounding of the way there and back."""
-    return [float(f"{value:.13g}") for value in scale.inverse(values).tolist()] if scale else values.tolist()

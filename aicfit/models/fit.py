@@ -19,6 +19,15 @@ class Estimates(NamedTuple):
     std_errors: Floats
 
 
+class Precise(NamedTuple):
+    """One group's coefficients, in terms in which they give its curve."""
+
+    terms: tuple[str, ...]
+    estimates: Floats
+    root: Floats  # their covariance is root·rootᵀ times the noise variance
+    digits: int  # that they need
+
+
 class Fit(ABC):
     """Every array has one entry for each group."""
 
@@ -44,6 +53,11 @@ class Fit(ABC):
         return self.noise.variance(self.rss, self.residual_df)
 
     @cached_property
+    def coefficient_variance(self) -> Floats:
+        """What the covariance for noise of variance 1 is multiplied by."""
+        return self.noise_variance * self.noise.curve_variance_factor
+
+    @cached_property
     def spread(self) -> Spread:
         return self.noise.spread(self.rmse)
 
@@ -53,6 +67,9 @@ class Fit(ABC):
 
     @abstractmethod
     def parameter_names(self, group: int) -> tuple[str, ...]: ...
+
+    @abstractmethod
+    def precise(self, group: int) -> Precise: ...
 
     @abstractmethod
     def equation(self, group: int) -> str:
@@ -72,6 +89,18 @@ class Curve(Fit):
     @abstractmethod
     def variance_at(self, groups: Integers, x: Floats) -> Floats:
         """That of the curve's value."""
+
+    @abstractmethod
+    def basis_at(self, groups: Integers, x: Floats) -> Floats:
+        """(group, parameter, point): the gradient of the curve, in the basis that is orthonormal on the whitened rows."""
+
+    @abstractmethod
+    def exact_equation(self, group: int) -> tuple[str, float]:
+        """To the last digit, on the fitted scales, in u; and the x that u is counted from."""
+
+    def natural_step(self, groups: Integers, x: Floats) -> Floats:
+        """A distance in x, within a small share of which the curve is all but straight."""
+        return (self.high - self.low)[groups, None]
 
     @abstractmethod
     def landmarks(self, group: int) -> Floats:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
 from aicfit.errors import AicfitError, Notice, require
 from aicfit.fold.first_pass import first_pass
-from aicfit.fold.passes import Held
+from aicfit.fold.passes import Held, Passes
 from aicfit.fold.run import fold
 from aicfit.fold.sample import Sample
 from aicfit.models.better_scale import better_scales
@@ -16,7 +17,8 @@ from aicfit.models.choice import Choice, Survey, choose
 from aicfit.models.families.polynomials import Degrees, Polynomials
 from aicfit.models.families.regressions import PredictorSets, Regressions
 from aicfit.models.findings import NO_DEGREE, Findings, Point, no_findings, points_by_group
-from aicfit.models.model import Model, Subject
+from aicfit.models.kept import Kept
+from aicfit.models.model import Compared, Model, Subject
 from aicfit.models.noise import Noise
 from aicfit.models.noise.weighted import Role, WeightRule
 from aicfit.models.outliers import Outliers, find_outliers
@@ -32,12 +34,24 @@ PLOTTED_ROWS = 3_000
 
 
 def fit_polynomials(dataset: Dataset, family: Polynomials, noise: Noise) -> tuple[Model[Degrees], tuple[Notice, ...]]:
+    options = dataset.options
     with surveyed(dataset, family, noise) as (subject, survey):
         choice = choose(family.on_scales(subject.scales), survey, dataset.roles.dated)
-        findings = _findings(dataset, subject, survey, choice)
-        sample = plotted(survey.rows.sample) if dataset.options.keep_sample else None
-    comparison = choice.comparison.with_jacobian(subject.log_jacobian)
-    return Model(subject, comparison, findings, sample), choice.survey.notices
+        comparison = choice.comparison.with_jacobian(subject.log_jacobian)
+        if options.max_error is None:
+            model = Model(subject, comparison, _findings(dataset, subject, survey, choice))
+        else:
+            from aicfit.models.within import lowest_within
+
+            findings = no_findings(len(subject.keys))._replace(omitted=omitted_points(dataset, subject))
+            model = lowest_within(Model(subject, comparison, findings), survey.rows, options.max_error)
+    return with_rows(model, survey.rows, dataset), choice.survey.notices
+
+
+def with_rows(model: Model[Compared], rows: Passes, dataset: Dataset) -> Model[Compared]:
+    return (
+        replace(model, sample=plotted(rows.sample), kept=Kept(rows, dataset)) if dataset.options.keep_sample else model
+    )
 
 
 def fit_regressions(dataset: Dataset, noise: Noise) -> Model[PredictorSets]:

@@ -10,6 +10,8 @@ from aicfit.models.intervals import Bands, beyond_range
 from aicfit.numerics.arrays import EPSILON, Flags, Floats, Integers
 from aicfit.numerics.batches import joined, take
 
+MARGIN = 0.05  # of the range
+
 
 class Readings(NamedTuple):
     """On the fitted scale."""
@@ -17,7 +19,7 @@ class Readings(NamedTuple):
     group: Integers
     y: Floats
     given: Floats | None  # weights or sigmas
-    share: Floats  # of one reading's variance
+    share: Floats | None  # of one reading's variance; None for no intervals
 
 
 class Solutions(NamedTuple):
@@ -31,7 +33,7 @@ class Solutions(NamedTuple):
 
 
 def solve(bands: Bands, readings: Readings) -> Solutions:
-    """Every x in range where the curve equals each y, or else the nearest."""
+    """Every x in the range, or just beyond it, where the curve equals each y; or else the nearest."""
     found = []
     for rows in _by_group(readings.group):
         some = _solve_one_curve(bands, take(readings, rows))
@@ -56,10 +58,11 @@ def _solve_one_curve(bands: Bands, readings: Readings) -> Solutions:
     rounding = 32 * EPSILON * float(np.fmax.reduce(abs(height(landmarks))))
     roots = crossings(height, search_grid(landmarks), readings.y, resolution=rounding)
     distance = beyond_range(curve, only, roots)
-    wanted = distance == np.fmin.reduce(distance, 1, keepdims=True)
+    margin = MARGIN * (curve.high - curve.low)[only[0]]
+    wanted = (distance == np.fmin.reduce(distance, 1, keepdims=True)) | (distance <= margin)
     wanted[:, 0] |= ~wanted.any(1)
     reading, x, extrapolated = wanted.nonzero()[0], roots[wanted], distance[wanted] > 0
-    if not bands.noise_variance[only[0]]:
+    if readings.share is None or not bands.noise_variance[only[0]]:
         return Solutions(reading, x, x, x, extrapolated)
     beyond_band = partial(_beyond_band, bands, take(readings, reading))
     span = float(np.ptp(landmarks))
@@ -73,6 +76,7 @@ def _solve_one_curve(bands: Bands, readings: Readings) -> Solutions:
 def _beyond_band(bands: Bands, readings: Readings, x: Floats, rows: Integers) -> Floats:
     """By how much these readings lie outside the prediction band at these x."""
     only, given = readings.group[:1], None if readings.given is None else readings.given[rows]
-    variance = bands.noise.of(only).band_variance(x[None], given) * readings.share[rows]
-    band = bands.at(only, x[None], variance)
-    return abs(band.y[0] - readings.y[rows]) - band.prediction[0]
+    assert readings.share is not None
+    share = readings.share[rows]
+    band = bands.at(only, x[None], bands.noise.of(only).band_variance(x[None], given) * share)
+    return abs(band.y[0] - readings.y[rows]) - np.where(share > 0, band.prediction[0], band.confidence[0])

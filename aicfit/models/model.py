@@ -7,9 +7,10 @@ from typing import Generic, Self, TypeVar
 
 import numpy as np
 
-from aicfit.errors import Notice
+from aicfit.errors import AicfitError, Notice
 from aicfit.models.comparison import Comparison, CurveComparison
 from aicfit.models.findings import Findings, Point
+from aicfit.models.kept import Kept
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.numerics.transform import PLAIN, Scales
 from aicfit.read.rows import Rows
@@ -63,6 +64,7 @@ class Model(Generic[Compared]):
     comparison: Compared
     findings: Findings
     sample: Rows | None = None  # for plots
+    kept: Kept | None = None  # for diagnostics
 
     def scales_of(self, group: int) -> Scales:
         """Those of its chosen curve."""
@@ -75,12 +77,18 @@ class Model(Generic[Compared]):
         return replace(self, findings=self.findings._replace(outliers=outliers))
 
     def notices(self, group: int) -> list[Notice]:
-        notices = self.comparison.notices(group)
+        notices = [] if self.findings.within else self.comparison.notices(group)
         return [it for it in notices if it.code != "highest_degree_won"] if self._is_cured(group) else notices
 
     def group_notices(self: "Model[CurveComparison]") -> list[Notice]:
         suspects = {*self.findings.degree_without_outliers, *self.findings.better_scale}
-        return self.comparison.group_notices(cured=list(filter(self._is_cured, suspects)))
+        notices = self.comparison.group_notices(cured=list(filter(self._is_cured, suspects)))
+        return [it for it in notices if it.code == "unfitted_groups"] if self.findings.within else notices
+
+    def why_unfitted(self: "Model[CurveComparison]", group: int) -> AicfitError:
+        if self.findings.within and self.comparison.scores.tried[group].any():
+            return AicfitError(f"No degree {self.findings.within[group].shortfall}")
+        return self.comparison.why_unfitted(group, self.subject.dropped[group])
 
     def _is_cured(self, group: int) -> bool:
         """A high degree that only bends towards outliers, or makes up for the scale, is no reason to try a higher one."""

@@ -66,7 +66,7 @@ def plot_data(model: Model[CurveComparison]) -> PlotData:
     on_grid = in_file_units(curve, entry, grid)
     entries = _entries(fits, grid, on_grid)
     return PlotData(
-        title=_title(fits, drawn=len(x)),
+        title=_title(fits, drawn=len(x), by_criterion=not model.findings.within),
         noise=fits.noise.describe(),
         x_name=subject.x if origin is not None or subject.origin is None else f"days since {subject.x_origin}",
         origin=origin,
@@ -112,11 +112,11 @@ def _chosen(model: Model[CurveComparison]) -> tuple[Curve, int]:
     return curves[which[0]], int(entries[0])
 
 
-def _title(fits: CurveComparison, drawn: int) -> str:
+def _title(fits: CurveComparison, drawn: int, by_criterion: bool) -> str:
     name = fits.title(fits.label(0, fits.scores.best[0]))
     verdict = " fits exactly" if fits.best.exact[0] else f" is best by {CRITERIA[fits.criterion_of(0)]}"
     some = f", {drawn:,} drawn" if drawn < fits.n[0] else ""
-    return f"{name}{verdict if fits.scores.tried[0].sum() > 1 else ''} ({fits.n[0]:,} rows{some})"
+    return f"{name}{verdict if by_criterion and fits.scores.tried[0].sum() > 1 else ''} ({fits.n[0]:,} rows{some})"
 
 
 def _entries(fits: CurveComparison, grid: Floats, chosen: Floats) -> list[Entry]:

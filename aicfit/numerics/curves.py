@@ -52,10 +52,14 @@ class Curves(NamedTuple):
     @np.errstate(over="ignore", invalid="ignore")
     def in_powers(self, centre: Floats | float = 0) -> tuple[Floats, Floats]:
         """The coefficients of the powers of (x - centre), and their standard errors for noise of variance 1."""
-        powers = basis_in_powers((self.nodes.T - centre).T, self.scales)
+        powers = self.basis_in_powers(centre)
         coefficients = np.vecdot(powers, self.newton[:, None])
         coefficients[:, 0] += self.shift
         return coefficients + 0.0, np.hypot.reduce(powers @ self.inverse, 2, initial=0)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def basis_in_powers(self, centre: Floats | float) -> Floats:
+        return basis_in_powers((self.nodes.T - centre).T, self.scales)
 
 
 def curves_of(summary: Summary, degree: Integers) -> Curves:

@@ -40,7 +40,7 @@ class Regression(NamedTuple):
     rss: Floats
     exact: Flags
     coefficients: Floats  # the intercept, then the terms
-    unit_errors: Floats  # their standard errors for noise of variance 1
+    root: Floats  # their covariance is root·rootᵀ times the noise variance
 
 
 def design_of(factor: Factor, intercept: bool) -> Design:
@@ -96,12 +96,13 @@ def regress(design: Design, terms: Sequence[int]) -> Regression:
     rss = nested_rss(effects, np.asarray(upper[-1, -1] ** 2))
     means = design.means[terms]
     intercept = design.means[-1] - means @ slopes[:, -1]
-    intercept_variance = design.intercept / design.total_weight + np.sum((means @ inverse) ** 2)
+    root = np.zeros((len(terms) + 1, len(terms) + 1))
+    root[0, 0], root[0, 1:], root[1:, 1:] = np.sqrt(design.intercept / design.total_weight), -means @ inverse, inverse
     return Regression(
         rss=rss,
         exact=np.sqrt(rss) <= design.rounding[-1] + design.rounding[terms] @ abs(slopes),
         coefficients=np.append(intercept, slopes[:, -1]) + 0.0,  # adding zero turns -0.0 into 0.0
-        unit_errors=np.sqrt(np.append(intercept_variance, np.vecdot(inverse, inverse))),
+        root=root,
     )
 
 

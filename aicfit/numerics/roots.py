@@ -72,6 +72,19 @@ def first_crossing(
     return outside
 
 
+def zeros_between(function: Function, low: Floats, high: Floats) -> Floats:
+    """One in each bracket."""
+    return _root_within(lambda x, _: function(x), (low, high), np.zeros(len(low)))
+
+
+@np.errstate(invalid="ignore")
+def first_rise(function: Function, grid: Floats) -> float:
+    """Where it first goes from below zero to above, or NaN."""
+    values = function(grid)
+    first = np.flatnonzero((values[:-1] <= 0) & (values[1:] > 0))[:1]
+    return float(zeros_between(function, grid[first], grid[first + 1])[0]) if len(first) else np.nan
+
+
 def _root_within(function: Callable[..., Floats], bracket: tuple[Floats, Floats], argument: Numbers) -> Floats:
     if not len(argument):
         return np.zeros(0)

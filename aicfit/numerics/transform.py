@@ -84,6 +84,19 @@ class Transform(NamedTuple):
     def is_logarithm(self) -> bool:
         return len(self.steps) == 1 and self.steps[0].name in ("ln", "log10", "log2")
 
+    def after(self, start: "Transform") -> "Transform":
+        """The steps that follow those of a transform that it starts with."""
+        return Transform(self.steps[len(start.steps) :])
+
+    def undone(self, values: Floats) -> Floats:
+        """By the inverse, and less the rounding of the way there and back, so that 20 is 20 again."""
+        if not self.steps:
+            return values
+        values = self.inverse(values)
+        with np.errstate(all="ignore"):
+            unit = 10.0 ** np.clip(12 - np.floor(np.log10(abs(values))), 0, 22)
+            return np.where(abs(values) > 1e-9, np.rint(values * unit) / unit, values)
+
     def then(self, other: "Transform") -> "Transform":
         return Transform(self.steps + other.steps)
 

@@ -36,6 +36,7 @@ class AskedRows(NamedTuple):
     given: Floats | None
     keys: Keys | None
     kept: list[tuple[str, list[str]]]
+    column: str  # that has the values
     repeated: str  # the column that is not kept, because the answer has it under the same name
 
 
@@ -100,6 +101,7 @@ def _rows(piece: Piece, table: Table, fields: dict[str, Field], asked: Asked) ->
         given=given,
         keys=piece.keys,
         kept=_kept(piece, table, repeated),
+        column=column.label,
         repeated=repeated,
     )
 

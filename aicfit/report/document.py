@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from aicfit.errors import Notice
 from aicfit.numerics.arrays import Numbers
 from aicfit.wording import printable
 
@@ -21,14 +23,29 @@ class Column(NamedTuple):
     optional: str = ""  # names the columns that may be left out together, where a table would be too wide
     spared: bool = False  # whether it is left out only after the other optional ones
     instead: Sequence[str | None] = ()  # for each row, any words that people see in place of its value
+    interval: Numbers | None = None  # for each row, the width of one that decides how many digits people see
 
     def cells(self) -> list[str]:
         """As people read them."""
         values: Sequence[Any] = self.values.tolist() if isinstance(self.values, np.ndarray) else self.values
         if not self.style:
             return list(map(_text_or_flag, values))
+        if self.interval is not None:
+            return list(map(partial(_justified, self.style), values, self.interval.tolist()))
         cells = ["-" if value is None or math.isnan(value) else format(value, self.style) for value in values]
         return [words or cell for words, cell in zip(self.instead, cells, strict=True)] if self.instead else cells
+
+
+def _justified(style: str, value: float, width: float) -> str:
+    """To the third digit of its interval's width."""
+    if not math.isfinite(value):
+        return "-"
+    if not 0 < width < math.inf:
+        return format(value, style)
+    decimals = 2 - math.floor(math.log10(width))
+    if 0 <= decimals <= 9 or (decimals < 0 and abs(value) < 1e12):
+        return f"{round(value, decimals) + 0.0:.{max(decimals, 0)}f}"
+    return f"{value:.{min(max(decimals + math.floor(math.log10(abs(value) or 1e-300)), 0), 16)}e}"
 
 
 def _text_or_flag(value: object) -> str:
@@ -78,3 +95,5 @@ class Report(NamedTuple):
     parts: Sequence[Part]
     rows: Table  # for CSV
     document: Callable[[], dict[str, object]]  # for JSON. A table or an iterator in it is streamed as an array
+    notices: Sequence[Notice] = ()  # for a page, which is sent on without stderr
+    figure: Callable[[], bytes] | None = None  # as PNG

@@ -165,14 +165,14 @@ def test_a_plateau_is_no_correlated_noise(line):
 
 
 def test_a_steady_reading_may_flicker_by_one_count():
-    assert [bool(aicfit.check(X, np.where(X == X[7], other, 20.0), at_most=1)) for other in (20.1, -8765)] == [
+    assert [bool(aicfit.check(X, np.where(X[7] == X, other, 20.0), at_most=1)) for other in (20.1, -8765)] == [
         True,
         False,
     ]
 
 
 def test_a_wild_row_that_the_baseline_had_too_passes(line):
-    data = line(add=40 * (X == X[30]))
+    data = line(add=40 * (X[30] == X))
     assert aicfit.check(data, baseline=aicfit.select(data))
 
 

@@ -105,3 +105,18 @@ def test_the_chosen_row_is_marked_in_every_format(curve):
     assert [it["degree"] for it in csv.DictReader(result.to_text("csv").splitlines()) if it["chosen"] == "true"] == [
         "2"
     ]
+
+
+def test_html_stands_alone_and_keeps_text_as_text(curve):
+    result = aicfit.select(curve.rename(columns={"x": "<script>$x$"}), "y", x="<script>$x$")
+    page = result.to_text("html", details=True)
+    assert "<script" not in page and "data:image/png" in page and not re.search("https?:", page)
+    assert result._repr_html_().startswith('<div class="aicfit">')
+
+
+def test_tables_have_the_users_names_and_justified_digits(cli, write, tmp_path, curve):
+    file = write(curve.rename(columns={"x": "dose", "y": "effect"}).assign(dose=curve.x * 1e5)[["dose", "effect"]])
+    assert re.search(r"\neffect = .*\*dose\*\*2", cli("select", file, "--save", tmp_path / "m.json").out)
+    head, _, row = cli("invert", tmp_path / "m.json", write("effect\n-9\n", "new.csv")).out.splitlines()[2:5]
+    assert head.split() == ["effect", "dose", "low", "high", "extrapolated", "ambiguous"]
+    assert re.fullmatch(r"-9 +(\d{4}00 *){3}", row)

@@ -97,3 +97,17 @@ def test_the_callers_settings_are_never_touched(curve, tmp_path):
         while not drawing.done():
             assert matplotlib.rcParams["axes.spines.top"] == before["axes.spines.top"]
     assert drawing.result()
+
+
+def test_a_figure_for_a_paper_has_error_bars_and_editable_text(curve, tmp_path):
+    figure = aicfit.select(curve, sigma="w").plot(tmp_path / "fit.svg", style="paper", x_label="Dose $ (mg)")
+    bars = next(it for it in figure.axes[0].collections if hasattr(it, "get_segments"))
+    assert sorted(np.ptp(bar[:, 1]) / 2 for bar in bars.get_segments()) == pytest.approx(sorted(curve.w))
+    assert ">Dose $ (mg)</text>" in (tmp_path / "fit.svg").read_text()
+
+
+def test_a_plot_hides_no_row_and_no_part_of_the_curve():
+    x = np.repeat(10.0 ** np.arange(5), 2)
+    result = aicfit.select(x, x + np.tile([-3, 3], 5), degree=1)
+    axes = result.plot().axes[0]
+    assert axes.get_yscale() == "linear" and axes.get_ylim()[0] < -2 and "best" not in axes.get_title("left")

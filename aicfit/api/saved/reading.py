@@ -7,13 +7,13 @@ import msgspec
 import numpy as np
 
 from aicfit.api.saved.parts import expect, given_noise_of, noise_of, points_of, summary_of, transform_of
-from aicfit.api.saved.schema import FORMAT, VERSION, Header, SavedCurves, SavedGroup, SavedModel
+from aicfit.api.saved.schema import FORMAT, VERSION, Header, SavedCurves, SavedModel
 from aicfit.errors import AicfitError, require
 from aicfit.models.comparison import CurveComparison
 from aicfit.models.criteria import NOT_RULED_OUT, REASONS, SWINGS, TOO_FEW_ROWS
 from aicfit.models.families.degree_summaries import OwnSummaries
 from aicfit.models.families.polynomials import Degrees, Polynomials
-from aicfit.models.findings import NO_DEGREE, BetterScale, Findings, no_findings
+from aicfit.models.findings import NO_DEGREE, BetterScale, Findings, Within, no_findings
 from aicfit.models.model import Model, Subject
 from aicfit.models.noise import Noise
 from aicfit.models.noise.robust import highest_bounded_degree
@@ -79,7 +79,7 @@ def _model(saved: SavedModel | SavedCurves, path: str) -> Model[CurveComparison]
 
         return Model(subject, kinds_of(saved, given, noise, subject.scales), findings)
     comparison = _with_saved_choice(_comparison(saved, noise, subject.scales), saved)
-    return Model(subject, comparison.with_jacobian(subject.log_jacobian), _with_other_choices(findings, saved.groups))
+    return Model(subject, comparison.with_jacobian(subject.log_jacobian), _with_other_choices(findings, saved))
 
 
 def _subject(saved: SavedModel | SavedCurves, path: str) -> Subject:
@@ -110,6 +110,7 @@ def _comparison(saved: SavedModel, noise: Noise, scales: Scales) -> Degrees:
         max_degree=saved.max_degree,
         criterion=saved.criterion,
         count_variance=saved.count_variance,
+        max_error=saved.max_error,
         textbook=saved.textbook,
     )
     family, summary = Polynomials(options, scales=scales), summary_of([group.summary for group in saved.groups])
@@ -132,16 +133,22 @@ def _with_saved_choice(comparison: Degrees, saved: SavedModel) -> Degrees:
     has_degree = np.array([group.degree is not None for group in saved.groups])
     degree = np.array([group.degree or 0 for group in saved.groups])
     is_candidate = (comparison.scores.tried & (reasons == NOT_RULED_OUT))[np.arange(len(degree)), degree]
-    expect((has_degree == comparison.fitted).all() and is_candidate[has_degree].all(), "degree")
+    expect(
+        (saved.max_error is not None or (has_degree == comparison.fitted).all()) and is_candidate[has_degree].all(),
+        "degree",
+    )
     expect(saved.by or has_degree[0], "degree")
-    return comparison.with_scores(comparison.scores._replace(best=degree))
+    return comparison.with_scores(comparison.scores._replace(best=degree, has_best=has_degree))
 
 
-def _with_other_choices(findings: Findings, groups: list[SavedGroup]) -> Findings:
+def _with_other_choices(findings: Findings, saved: SavedModel) -> Findings:
+    groups, limit = saved.groups, saved.max_error
+    errors = (tuple(np.array(group.max_errors, float).tolist()) for group in groups)
     without = {at: group.degree_without_outliers for at, group in enumerate(groups)}
     scales = {at: group.better_scale for at, group in enumerate(groups)}
     return findings._replace(
         textbook_degree=np.array([NO_DEGREE if it.textbook_degree is None else it.textbook_degree for it in groups]),
         degree_without_outliers={at: degree for at, degree in without.items() if degree is not None},
         better_scale={at: BetterScale(it.name, it.degree, it.gain) for at, it in scales.items() if it},
+        within={} if limit is None else {at: Within(limit, own) for at, own in enumerate(errors)},
     )

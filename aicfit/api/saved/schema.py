@@ -74,6 +74,7 @@ class SavedGroup(AnyGroup, kw_only=True):
     textbook_degree: Degree | None = None
     degree_without_outliers: Degree | None = None
     better_scale: SavedScale | None = None
+    max_errors: list[float | None] = []  # by degree
     robust_summaries: list[SavedSummary] = []  # one for each degree from 0
 
 
@@ -144,6 +145,7 @@ class AnyModel(Struct, kw_only=True):
 class SavedModel(AnyModel, kw_only=True):
     min_degree: Degree
     max_degree: Degree | None
+    max_error: float | None = None
     textbook: bool = True  # as every model of version 1 is
     groups: Annotated[list[SavedGroup], Meta(min_length=1)]
 

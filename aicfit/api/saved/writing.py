@@ -104,6 +104,8 @@ def _of_degrees(comparison: Degrees, findings: Findings, head: AnyModel, common:
     ]
     for group, better in findings.better_scale.items():
         groups[group].better_scale = msgspec.convert(better._asdict(), SavedScale)
+    for group, within in findings.within.items():
+        groups[group].max_errors = list(within.errors)
     for group, degree in np.argwhere(comparison.scores.ruled_out).tolist():
         groups[group].ruled_out[degree] = _REASONS[comparison.scores.ruled_out[group, degree]]
     if isinstance(comparison.summaries, OwnSummaries):
@@ -114,6 +116,7 @@ def _of_degrees(comparison: Degrees, findings: Findings, head: AnyModel, common:
         **asdict(head),
         min_degree=options.min_degree,
         max_degree=options.max_degree,
+        max_error=options.max_error,
         textbook=options.textbook,
         groups=groups,
     )

@@ -1,7 +1,7 @@
 """Curves of unlike kinds, compared on the same rows: the best polynomial on each scale, and the named curves."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from aicfit.errors import AicfitError, Notice
 from aicfit.models.comparison import Candidate, CurveComparison, Label
 from aicfit.models.criteria import NOT_APPLICABLE, REASONS, TOO_FEW_ROWS, Scores, Scoring
 from aicfit.models.findings import NO_DEGREE
-from aicfit.models.fit import Curve, Estimates, Fit
+from aicfit.models.fit import Curve, Estimates, Fit, Precise
 from aicfit.models.noise import Noise
 from aicfit.models.noise.mixed import mixed
 from aicfit.numerics.arrays import Index, Integers
@@ -79,6 +79,9 @@ class CurveKinds(CurveComparison):
         fits = {at: self.members[at].fit for at in close if np.isfinite(self.scores.delta[0, at])}
         entry = int(self._entries[0])
         return {at: (fit, entry) for at, fit in fits.items() if fit and np.isfinite(fit.rss[entry])}
+
+    def candidate_curves(self) -> Iterator[tuple[int, Curve, Integers]]:
+        return ((at, member.fit, self._entries) for at, member in enumerate(self.members) if member.fit)
 
     def only(self, groups: Index) -> "CurveKinds":
         scores, degrees = take(self.scores, groups), self.degrees[groups]
@@ -163,6 +166,9 @@ class Winners(Fit):
 
     def parameter_names(self, group: int) -> tuple[str, ...]:
         return self.curve_of(group).parameter_names(self._entries[group])
+
+    def precise(self, group: int) -> Precise:
+        return self.curve_of(group).precise(int(self._entries[group]))
 
     def equation(self, group: int) -> str:
         return self.curve_of(group).equation(int(self._entries[group]))

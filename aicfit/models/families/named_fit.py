@@ -4,15 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
-from aicfit.models.equations import ALL_DIGITS, LEAST_DIGITS, filled_in, in_file_units, round_middle
+from aicfit.models.equations import ALL_DIGITS, LEAST_DIGITS, filled_in, in_file_units, offset_name, round_middle
 from aicfit.models.families.named_fitting import NamedFits
-from aicfit.models.fit import Curve, Estimates
+from aicfit.models.fit import Curve, Estimates, Precise
 from aicfit.models.noise import Noise
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.numerics.batches import take
 from aicfit.numerics.transform import Scales
 
-FAR = 30  # half-ranges from zero: beyond this, the equation counts x from the middle of the data
+FAR = 30  # factors of e: beyond this, the equation counts x from the middle of the data
 
 
 class NamedFit(Curve):
@@ -26,13 +26,15 @@ class NamedFit(Curve):
         )
         self.low, self.high = ends
         self.scales = scales
-        self._coefficient_variance = self.noise_variance * noise.curve_variance_factor
 
     def value_at(self, groups: Integers, x: Floats) -> Floats:
         return take(self.curves, groups).at(x)
 
     def variance_at(self, groups: Integers, x: Floats) -> Floats:
-        return self._coefficient_variance[groups, None] * take(self.curves, groups).variance_at(x)
+        return self.coefficient_variance[groups, None] * take(self.curves, groups).variance_at(x)
+
+    def basis_at(self, groups: Integers, x: Floats) -> Floats:
+        return take(self.curves, groups).orthonormal_at(x)
 
     def landmarks(self, group: int) -> Floats:
         curves, low, high = take(self.curves, group), self.low[group], self.high[group]
@@ -48,19 +50,46 @@ class NamedFit(Curve):
     @np.errstate(all="ignore")
     def estimates(self) -> Estimates:
         values, root = self.curves.natural()
-        return Estimates(values, np.hypot.reduce(root, 2) * np.sqrt(self._coefficient_variance)[:, None])
+        return Estimates(values, np.hypot.reduce(root, 2) * np.sqrt(self.coefficient_variance)[:, None])
+
+    def natural_step(self, groups: Integers, x: Floats) -> Floats:
+        span = super().natural_step(groups, x)
+        return (
+            span
+            if self.curves.kind.shape.axis == "centred"
+            else np.where(x == 0, 1e-3 * span, np.minimum(abs(x), span))
+        )
+
+    def precise(self, group: int) -> Precise:
+        values, root = take(self.curves, [group]).natural()
+        return Precise(self.curves.kind.parameters, values[0], root[0], self._digits(group))
 
     def equation(self, group: int) -> str:
-        curves = take(self.curves, [group])
-        offset = float(abs(curves.origin / curves.unit)[0])
-        steepness = float(np.cosh(curves.inner).max())
-        is_far = (
-            curves.kind.shape.axis == "centred" and offset * steepness > FAR and "{middle}" not in curves.kind.formula
-        )
-        zero = round_middle(self.low[group], self.high[group]) if is_far else 0
-        # Rounding a parameter must move the curve by far less than the noise.
-        reach = float(abs(curves.amplitudes).sum()) * (1 + offset) * steepness
-        sd = self.rmse[group] / np.exp(self.figures.log_weight[group] / (2 * self.residual_df[group] + 8))
-        digits = int(np.clip(np.log10(reach / max(sd, 1e-9 * reach)) + 4, LEAST_DIGITS, ALL_DIGITS))
-        values = dict(zip(curves.kind.parameters, curves.natural(zero)[0][0].tolist(), strict=True))
-        return in_file_units(filled_in(curves.kind.formula, values, digits, zero), self.scales)
+        zero = self._zero(group)
+        return in_file_units(self._formula(group, zero, self._digits(group), offset_name(zero)), self.scales)
+
+    def exact_equation(self, group: int) -> tuple[str, float]:
+        zero = self._zero(group)
+        return self._formula(group, zero, ALL_DIGITS, "u"), zero
+
+    def _formula(self, group: int, zero: float, digits: int, variable: str) -> str:
+        kind, values = self.curves.kind, take(self.curves, [group]).natural(zero)[0][0].tolist()
+        return filled_in(kind.formula, dict(zip(kind.parameters, values, strict=True)), digits, variable)
+
+    def _zero(self, group: int) -> float:
+        """Far from x = 0, the factor of an exponential would be beyond floating point."""
+        shape = self.curves.kind.shape
+        is_far = shape.axis == "centred" and not shape.has_middle and self._sensitivity(group) > FAR
+        return round_middle(self.low[group], self.high[group]) if is_far else 0
+
+    def _digits(self, group: int) -> int:
+        """Rounding a parameter must move the curve by far less than the noise."""
+        reach = float(abs(self.curves.amplitudes[group]).sum()) * (1 + self._sensitivity(group))
+        rows = self.residual_df[group] + len(self.curves.kind.parameters)
+        sd = self.rmse[group] / np.exp(self.figures.log_weight[group] / (2 * rows))
+        return int(np.clip(np.log10(reach / max(sd, 1e-9 * reach)) + 4, LEAST_DIGITS, ALL_DIGITS))
+
+    def _sensitivity(self, group: int) -> float:
+        """By how many factors of e the curve may change between x = 0 and the data."""
+        curves = take(self.curves, group)
+        return float(abs(curves.origin / curves.unit) * np.cosh(curves.inner).max())

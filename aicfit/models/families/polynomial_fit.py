@@ -5,8 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from aicfit.models.equations import in_file_units, polynomial_equations
-from aicfit.models.fit import Curve, Estimates
+from aicfit.models.equations import (
+    exact_polynomial,
+    form_of_coefficients,
+    in_file_units,
+    polynomial_equations,
+    power_names,
+)
+from aicfit.models.fit import Curve, Estimates, Precise
 from aicfit.models.noise import Noise
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import slices, take
@@ -41,7 +47,6 @@ class PolynomialFit(Curve):
         self.scales = scales
         self.wanted = wanted
         self.mean_weight = mean_weight
-        self._coefficient_variance = self.noise_variance * noise.curve_variance_factor
         self.low = summary.low
         self.high = summary.high
 
@@ -53,7 +58,10 @@ class PolynomialFit(Curve):
         return take(self.curves, groups).at(x)
 
     def variance_at(self, groups: Integers, x: Floats) -> Floats:
-        return self._coefficient_variance[groups, None] * take(self.curves, groups).variance_at(x)
+        return self.coefficient_variance[groups, None] * take(self.curves, groups).variance_at(x)
+
+    def basis_at(self, groups: Integers, x: Floats) -> Floats:
+        return take(self.curves, groups).orthonormal_at(x)
 
     def landmarks(self, group: int) -> Floats:
         return np.append(self.summary.nodes[group, : self.degree[group] + 1], [self.low[group], self.high[group]])
@@ -65,10 +73,32 @@ class PolynomialFit(Curve):
             size = curves.nodes.shape[1]
             coefficients[groups, :size], errors[groups, :size] = curves.in_powers()
         with np.errstate(over="ignore", invalid="ignore"):
-            return Estimates(coefficients, errors * np.sqrt(self._coefficient_variance)[:, None])
+            return Estimates(coefficients, errors * np.sqrt(self.coefficient_variance)[:, None])
 
     def equation(self, group: int) -> str:
         return in_file_units(self._equations[group], self.scales)
+
+    def precise(self, group: int) -> Precise:
+        curves, ends = self._alone(group)
+        centre, digits = form_of_coefficients(curves, *ends, self._noise_in_y(np.array([group])))
+        root = curves.basis_in_powers(centre)[0] @ curves.inverse[0]
+        return Precise(
+            ("intercept", *power_names(centre, self.degree[group])), curves.in_powers(centre)[0][0], root, digits
+        )
+
+    def exact_equation(self, group: int) -> tuple[str, float]:
+        curves, ends = self._alone(group)
+        return exact_polynomial(curves, *ends)
+
+    def _alone(self, group: int) -> tuple[Curves, tuple[Floats, Floats]]:
+        return curves_of(take(self.summary, [group]), self.degree[[group]]), (self.low[[group]], self.high[[group]])
+
+    def _noise_in_y(self, groups: Integers) -> Floats:
+        """With weights, that of a typical heavy row."""
+        sd = self.rmse[groups] / np.sqrt(self.mean_weight[groups])
+        if not self.noise.scale_is_estimated:
+            sd[self.rmse[groups] < 1e-9] = 0  # exact, though with known noise it is not called so
+        return sd
 
     def parameter_names(self, group: int) -> tuple[str, ...]:
         return _NAMES[: self.degree[group] + 1]
@@ -77,11 +107,7 @@ class PolynomialFit(Curve):
     def _equations(self) -> dict[int, str]:
         equations: dict[int, str] = {}
         for groups, curves in self._batches():
-            # With weights, this is the noise of a typical heavy row, in y's units.
-            sd = self.rmse[groups] / np.sqrt(self.mean_weight[groups])
-            if not self.noise.scale_is_estimated:
-                sd[self.rmse[groups] < 1e-9] = 0  # exact, though with known noise it is not called so
-            texts = polynomial_equations(curves, self.low[groups], self.high[groups], sd)
+            texts = polynomial_equations(curves, self.low[groups], self.high[groups], self._noise_in_y(groups))
             equations.update(zip(groups.tolist(), texts, strict=True))
         return equations
 

@@ -1,6 +1,6 @@
 """Polynomials in one x: which degrees are candidates, which fit exactly, and which wins."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Self
@@ -128,6 +128,11 @@ class Degrees(CurveComparison):
     def rival_curves(self) -> dict[int, tuple[Curve, int]]:
         degrees = [degree for degree in np.flatnonzero(self.scores.tried[0]).tolist() if degree != self.scores.best[0]]
         return {degree: (self.fit(np.full(len(self.n), degree)), 0) for degree in degrees}
+
+    def candidate_curves(self) -> Iterator[tuple[int, Curve, Integers]]:
+        each = np.arange(len(self.n))
+        for degree in np.flatnonzero(self.scores.tried.any(0)).tolist():
+            yield degree, self.fit(np.full(len(each), degree), wanted=self.scores.tried[:, degree]), each
 
     def with_jacobian(self, log_jacobian: Floats) -> "Degrees":
         """With ln L for y as it was before a change of scale."""

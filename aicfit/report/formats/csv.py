@@ -2,11 +2,15 @@
 
 import csv
 import re
+from collections.abc import Iterable
+from itertools import groupby
 from types import SimpleNamespace
 from typing import TextIO, cast
 
-from aicfit.report.document import Report
-from aicfit.report.formats.json import is_text, number_cells
+import numpy as np
+
+from aicfit.report.document import Report, Values
+from aicfit.report.formats.json import is_text, number_cells, number_rows
 from aicfit.wording import printable
 
 # What a spreadsheet would run: anything that starts with = or @, or with a sign and is more than a number.
@@ -17,8 +21,22 @@ def write(report: Report, out: TextIO) -> None:
     for at, columns in enumerate(report.rows.for_machines()):
         if not at:
             out.write(",".join(_text_cells([key for key, _ in columns])) + "\n")
-        cells = (_text_cells(cast(list[str], it)) if is_text(it) else number_cells(it, "") for _, it in columns)
+        runs = groupby((values for _, values in columns), key=_is_floats)
+        cells = [part for are_floats, run in runs for part in (_float_cells(run) if are_floats else map(_cells, run))]
         out.write("\n".join([*map(",".join, zip(*cells, strict=True)), ""]))
+
+
+def _is_floats(values: Values) -> bool:
+    return isinstance(values, np.ndarray) and values.dtype == float and len(values) > 0
+
+
+def _float_cells(columns: Iterable[Values]) -> list[list[str]]:
+    """Neighbouring columns as one, which spares making a string of each cell."""
+    return [number_rows(np.column_stack([np.asarray(values) for values in columns]))]
+
+
+def _cells(values: Values) -> list[str]:
+    return _text_cells(cast(list[str], values)) if is_text(values) else number_cells(values, "")
 
 
 def _text_cells(texts: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import TextIO
 import numpy as np
 import orjson
 
+from aicfit.numerics.arrays import Numbers
 from aicfit.report.document import Report, Table, Values
 
 
@@ -30,6 +31,12 @@ def number_cells(values: Values, null: str) -> list[str]:
     """orjson prints a whole array of numbers several times faster than `repr` does."""
     numbers = _json(np.ascontiguousarray(values) if isinstance(values, np.ndarray) else values)
     return numbers[1:-1].replace("null", null).split(",")
+
+
+def number_rows(matrix: Numbers) -> list[str]:
+    """Each with commas between its numbers, and nothing for NaN."""
+    text = _json(matrix)[2:-2]
+    return (text if np.isfinite(matrix).all() else text.replace("null", "")).split("],[")
 
 
 def _json(value: object, style: int = 0) -> str:

@@ -1,12 +1,14 @@
 """What all figures share: their look, users' text as plain text, and rendering.
 
-Nothing here changes matplotlib's settings, which belong to the caller and to all of its threads.
+matplotlib's settings belong to the caller. Only the two that keep text editable are changed, while a file is written.
 """
 
 import io
 from functools import cache
+from threading import Lock
+from typing import NamedTuple
 
-from matplotlib import font_manager
+from matplotlib import font_manager, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -17,6 +19,7 @@ from aicfit.wording import printable
 BLUE, ORANGE, GREEN, RED, GREY, INK = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#9A9A9A", "#222222"
 DPI = 130
 LONGEST_LABEL = 70
+_RENDERING = Lock()
 
 # matplotlib's own font has no East Asian characters, so the others stand in where the machine has them.
 _FONTS = (
@@ -25,15 +28,24 @@ _FONTS = (
 )
 
 
+class Labels(NamedTuple):
+    """Of the axes, in place of the columns' names."""
+
+    x: str | None = None
+    y: str | None = None
+
+
 class Plot(Figure):
     """A figure that a notebook shows even if pyplot was never imported."""
 
     def __init__(self, width: float, height: float) -> None:
         super().__init__((width, height), layout="constrained")
+        self.saved_dpi = DPI
 
     def rendered(self, file_format: str) -> bytes:
         content = io.BytesIO()
-        self.savefig(content, format=file_format, dpi=DPI)
+        with _RENDERING, rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
+            self.savefig(content, format=file_format, dpi=self.saved_dpi)
         return content.getvalue()
 
     def _repr_png_(self) -> bytes:

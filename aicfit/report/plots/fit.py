@@ -12,15 +12,15 @@ from aicfit.models.model import Model, one_group
 from aicfit.models.plot_data import BAND_LEVEL, PLOTTED_GROUPS, PlotData, band_on, plot_data, weighted_residuals
 from aicfit.numerics.arrays import Floats
 from aicfit.report.plots.criterion import draw_criterion
-from aicfit.report.plots.figure import BLUE, GREEN, GREY, ORANGE, RED, Plot, set_text, set_title, styled
+from aicfit.report.plots.figure import BLUE, GREEN, GREY, ORANGE, RED, Labels, Plot, set_text, set_title, styled
 from aicfit.report.plots.points import along, draw_marks, draw_points
 
 
-def fit_figure(model: Model[CurveComparison]) -> Plot:
-    return _groups_figure(model) if model.subject.by else _single_figure(model)
+def fit_figure(model: Model[CurveComparison], labels: Labels) -> Plot:
+    return groups_figure(model, labels) if model.subject.by else _single_figure(model, labels)
 
 
-def _single_figure(model: Model[CurveComparison]) -> Plot:
+def _single_figure(model: Model[CurveComparison], labels: Labels) -> Plot:
     data, figure = plot_data(model), Plot(9, 7)
     fit, criterion, residuals = map(styled, figure.subplot_mosaic("ff;cr", height_ratios=(3, 2)).values())
     draw_fit(fit, model, data)
@@ -28,7 +28,7 @@ def _single_figure(model: Model[CurveComparison]) -> Plot:
     set_title(fit, data.title, bold=True)
     if data.noise:
         set_text(figure.supxlabel("", fontsize=10), f"With {data.noise}")
-    set_text(fit.yaxis.label, model.subject.y)
+    set_text(fit.yaxis.label, labels.y or model.subject.y)
     fit.legend(loc="best", frameon=False)
     draw_criterion(criterion, data)
     residuals.axhline(0, color=BLUE, linewidth=1)
@@ -37,11 +37,11 @@ def _single_figure(model: Model[CurveComparison]) -> Plot:
     set_title(residuals, "Residuals")
     residuals.set_ylabel(data.residual_name)
     for axes in (fit, residuals):
-        set_text(axes.xaxis.label, data.x_name)
+        set_text(axes.xaxis.label, labels.x or data.x_name)
     return figure
 
 
-def _groups_figure(model: Model[CurveComparison]) -> Plot:
+def groups_figure(model: Model[CurveComparison], labels: Labels) -> Plot:
     subject = model.subject
     count = min(len(subject.keys), PLOTTED_GROUPS)
     across = min(math.ceil(math.sqrt(count)), 4) if count > 3 else count
@@ -59,12 +59,12 @@ def _groups_figure(model: Model[CurveComparison]) -> Plot:
             set_title(axes, f"{name}: no fit")
     some = f" (the first {count} of {len(subject.keys):,} groups)" if count < len(subject.keys) else ""
     set_text(figure.suptitle(""), f"By {subject.by}{some}", bold=True)
-    set_text(figure.supxlabel(""), subject.x)
-    set_text(figure.supylabel(""), subject.y)
+    set_text(figure.supxlabel(""), labels.x or subject.x)
+    set_text(figure.supylabel(""), labels.y or subject.y)
     return figure
 
 
-def draw_fit(axes: Axes, model: Model[CurveComparison], data: PlotData) -> None:
+def draw_fit(axes: Axes, model: Model[CurveComparison], data: PlotData, with_readings: bool = True) -> None:
     grid, band = along(data, data.grid), band_on(model, data.grid)
     draw_points(axes, data, data.y, label="data", errors=data.sigma)
     draw_marks(axes, data, data.outliers, "outlier", lambda x, y: y)
@@ -75,7 +75,7 @@ def draw_fit(axes: Axes, model: Model[CurveComparison], data: PlotData) -> None:
     widest = _widened(axes)
     label = f"its {BAND_LEVEL:.0%} confidence band"
     axes.fill_between(grid, band.conf_low, band.conf_high, color=BLUE, alpha=0.2, linewidth=0, label=label)
-    if data.noise and data.sigma is None and np.isfinite(band.pred_low).any():
+    if with_readings and data.noise and data.sigma is None and np.isfinite(band.pred_low).any():
         edges = np.column_stack([band.pred_low, band.pred_high])
         axes.plot(grid, edges, ":", color=BLUE, linewidth=1)[0].set_label(f"{BAND_LEVEL:.0%} of new readings")
     axes.set_ylim(*np.clip(axes.get_ylim(), *widest))
@@ -94,10 +94,10 @@ def _draw_rivals(axes: Axes, data: PlotData) -> None:
         for rival, colour in zip(sorted(rivals, key=lambda it: it.delta), (ORANGE, GREEN, RED), strict=False):
             axes.plot(grid, rival.curve, color=colour, linewidth=1, zorder=1, label=rival.name)
         return
-    labels = {False: "other degrees", True: "ruled out"}
+    legend = {False: "other degrees", True: "ruled out"}
     for _, degree, _, is_ruled_out, curve in rivals:
         colour, dashes = (GREY, "--") if is_ruled_out else (ORANGE, "-")
-        label = labels.pop(is_ruled_out, None)
+        label = legend.pop(is_ruled_out, None)
         axes.plot(grid, curve, dashes, color=colour, linewidth=0.8, alpha=0.7, zorder=1, label=label)
         _name_rival(axes, data, curve, str(degree), GREY if is_ruled_out else RED)
 

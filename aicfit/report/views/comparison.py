@@ -1,7 +1,7 @@
 """The report of `select` and of `variables`, for one group."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,8 +9,18 @@ from aicfit.errors import Notice
 from aicfit.models.comparison import Candidate, Comparison
 from aicfit.models.criteria import CRITERIA
 from aicfit.models.details import Details
+from aicfit.models.equations import with_names
 from aicfit.models.model import Model
 from aicfit.report.document import BLANK, Code, Column, Line, Part, Report, Table
+from aicfit.report.views.details import (
+    Extras,
+    details_document,
+    details_parts,
+    details_row,
+    standards_document,
+    standards_parts,
+    standards_table,
+)
 from aicfit.report.views.findings import findings_document
 from aicfit.report.views.heading import heading, notices_document
 from aicfit.report.views.verdict import verdict
@@ -20,11 +30,11 @@ _LABELS = {"degree": ["degree"], "terms": ["terms"], "name": ["name", "degree"]}
 _SHORT_REASONS = {"swings": "swings", "too_few_rows": "chance"}
 
 
-def comparison_report(
-    model: Model[Comparison], group: int, notices: Sequence[Notice], details: Details | None
-) -> Report:
-    comparison = model.comparison
-    table = _candidates(comparison, group)
+def comparison_report(model: Model[Comparison], group: int, notices: Sequence[Notice], extras: Extras) -> Report:
+    comparison, subject, (details, standards) = model.comparison, model.subject, extras
+    table = _with_errors(_candidates(comparison, group), model, group, details)
+    x_name = subject.x if comparison.has_one_x and subject.origin is None else None
+    is_named = comparison.chosen(group).degree is None
     parts = [
         heading(model, group),
         BLANK,
@@ -32,18 +42,24 @@ def comparison_report(
         BLANK,
         *verdict(model, group),
         BLANK,
-        Code(f"y = {comparison.best.equation(group)}"),
+        Code(with_names(comparison.best.equation(group), x_name, subject.y)),
         _quality(model, group),
-        *([] if details or comparison.chosen(group).degree is not None else _parameters(comparison, group)),
-        *(_details(details, comparison.noise.statistic_name) if details else []),
+        *(_parameters(comparison, group) if is_named and not details else []),
+        *(
+            details_parts(details, comparison.noise.statistic_name, x_name and subject.scales.x.text(x_name))
+            if details
+            else []
+        ),
+        *(standards_parts(standards, subject.x) if standards else []),
     ]
-    return Report(parts, table, lambda: comparison_document(model, group, notices, details))
+    rows = standards_table([(None, standards)]) if standards else table
+    return Report(parts, rows, lambda: comparison_document(model, group, notices, extras), notices)
 
 
 def comparison_document(
-    model: Model[Comparison], group: int, notices: Sequence[Notice], details: Details | None
+    model: Model[Comparison], group: int, notices: Sequence[Notice], extras: Extras
 ) -> dict[str, object]:
-    subject, comparison = model.subject, model.comparison
+    subject, comparison, (details, standards) = model.subject, model.comparison, extras
     keys = [*_LABELS[comparison.identity], *Candidate._fields[2:-2], *["reason"] * (comparison.identity == "name")]
     candidates = [{key: getattr(candidate, key) for key in keys} for candidate in comparison.candidates(group)]
     document: dict[str, object] = {"x": subject.x if comparison.has_one_x else subject.predictors, "y": subject.y}
@@ -60,12 +76,11 @@ def comparison_document(
         **(findings_document(model, group) if comparison.has_one_x else {}),
         **comparison.further_results(group),
     }
-    if details:
-        document["details"] = {
-            "level": details.level,
-            "coefficients": [coefficient._asdict() for coefficient in details.coefficients],
-            "tests": [step._asdict() for step in details.tests],
-        }
+    for key, by_candidate in _errors(model, group, details).items():
+        for candidate in candidates:
+            candidate[key] = by_candidate.get(candidate[comparison.identity])
+    document |= {"details": details_document(details)} if details else {}
+    document |= standards_document(standards) if standards else {}
     return document | {"notices": notices_document(notices)}
 
 
@@ -161,16 +176,29 @@ def _quality(model: Model[Comparison], group: int) -> Line:
     return Line(f"{title} {spread.value[0]:.5g} on {freedom}, {noise.labelled('R²')} {r_squared}{scale}")
 
 
-def _details(details: Details, statistic: str) -> list[Part]:
-    def table(rows: Sequence[tuple[object, ...]], *heads: tuple[str, str]) -> Table:
-        by_column = zip(heads, zip(*rows, strict=True), strict=False)
-        return Table([Column(None, title, values, style) for (title, style), values in by_column])
+def _errors(model: Model[Comparison], group: int, details: Details | None) -> dict[str, Mapping[int | str, float]]:
+    """By degree or name."""
+    if details and details.max_error:
+        return {"loo_rmse": details.loo_rmse, "max_error": details.max_error}
+    within = model.findings.within.get(group)
+    return {"max_error": dict(enumerate(within.errors))} if within else {}
 
-    level = f"{100 * details.level:g}%"
-    figures = (("estimate", ".7g"), ("std. error", ".4g"), (f"{level} low", ".7g"), (f"{level} high", ".7g"))
-    parts: list[Part] = []
-    if details.coefficients:
-        parts += [BLANK, table(details.coefficients, ("term", ""), *figures)]
-    if details.tests:
-        parts += [BLANK, table(details.tests, ("adding", ""), (statistic, ".5g"), ("residual df", "d"), ("p", ".3g"))]
-    return parts
+
+def _with_errors(table: Table, model: Model[Comparison], group: int, details: Details | None) -> Table:
+    """Further columns for machines. Where the largest residual chooses, people see that in place of the criteria."""
+    comparison, is_within = model.comparison, bool(model.findings.within)
+    names = [getattr(candidate, comparison.identity) for candidate in comparison.candidates(group)]
+    columns = [it._replace(title=None) if is_within and it.key != "degree" else it for it in table.columns]
+    for key, by_candidate in _errors(model, group, details).items():
+        title = "largest residual" if is_within and key == "max_error" else None
+        columns.append(Column(key, title, [by_candidate.get(name) for name in names], "#.3g"))
+    if details:
+        unadded = [None] * (len(names) - len(details.tests))
+        columns += [
+            Column(key, None, unadded + [getattr(it, key) for it in details.tests])
+            for key in ("statistic", "p")
+            if details.tests
+        ]
+        for key, value in details_row(details).items():
+            columns.append(Column(key, None, [value if at == table.marked else None for at in range(len(names))]))
+    return table._replace(columns=columns, shown=(table.marked or 0) + 3 if is_within else table.shown)

@@ -66,6 +66,8 @@ def findings_document(model: Model[Comparison], group: int) -> dict[str, object]
         "outliers": [_point_document(point) for point in findings.outliers.get(group, ())],
         "degree_without_outliers": findings.degree_without_outliers.get(group),
     }
+    if within := findings.within.get(group):
+        document["within_error"] = within.is_met
     if better := findings.better_scale.get(group):
         document["better_scale"] = better._asdict()
     if omitted := findings.omitted.get(group):

@@ -9,12 +9,13 @@ import numpy as np
 from aicfit.errors import Notice
 from aicfit.models.comparison import CurveComparison
 from aicfit.models.criteria import CRITERIA, CRITERION_KEYS, SWINGS, TOO_FEW_ROWS
-from aicfit.models.details import Details
 from aicfit.models.findings import NO_DEGREE
+from aicfit.models.fit import Curve
 from aicfit.models.model import Model
 from aicfit.numerics.arrays import Floats
 from aicfit.report.document import BLANK, Column, Line, Part, Report, Table
 from aicfit.report.views.comparison import comparison_document, comparison_report
+from aicfit.report.views.details import Extras, details_row, standards_table
 from aicfit.report.views.findings import outlier_lines
 from aicfit.report.views.heading import heading, notices_document
 from aicfit.wording import command, counted, listed, option
@@ -26,10 +27,11 @@ def groups_report(
     model: Model[CurveComparison],
     errors: Mapping[str, str],
     notices: Sequence[Notice],
-    details_of: Callable[[int], Details] | None,
+    extras_of: Callable[[int], Extras] | None,
 ) -> Report:
-    """With details, every group's own report follows the table."""
+    """With extras, every group's own report follows the table."""
     subject, comparison = model.subject, model.comparison
+    extras = {group: extras_of(group) for group in np.flatnonzero(comparison.fitted).tolist()} if extras_of else {}
     table = _table(model, errors)
     parts: list[Part] = [
         heading(model, None),
@@ -41,22 +43,47 @@ def groups_report(
         *_outliers(model),
         *(Line(message, lead=f"{key}:", style="bold red") for key, message in errors.items()),
     ]
-    if details_of:
-        for group in np.flatnonzero(comparison.fitted).tolist():
-            own = comparison_report(model, group, (), details_of(group))
-            parts += [BLANK, Line("", lead=f"{subject.by} {subject.keys[group]}"), *own.parts]
+    for group, own in extras.items():
+        parts += [
+            BLANK,
+            Line("", lead=f"{subject.by} {subject.keys[group]}"),
+            *comparison_report(model, group, (), own).parts,
+        ]
 
     def entry(group: int, key: str) -> dict[str, object]:
         if key in errors:
             return {"group": key, "error": errors[key]}
-        details = details_of(group) if details_of else None
-        return {"group": key, **comparison_document(model, group, model.notices(group), details)}
+        return {"group": key, **comparison_document(model, group, model.notices(group), extras.get(group, Extras()))}
 
     def document() -> dict[str, object]:
         groups = (entry(group, key) for group, key in enumerate(subject.keys))
         return {"by": subject.by, "groups": groups, "notices": notices_document(notices)}
 
-    return Report(parts, table, document)
+    return Report(parts, _with_extras(table, model, extras), document, notices)
+
+
+def _with_extras(table: Table, model: Model[CurveComparison], extras: Mapping[int, Extras]) -> Table:
+    """For CSV."""
+    keys, choices = model.subject.keys, model.comparison.choices()
+    if standards := [(keys[group], own.standards) for group, own in extras.items() if own.standards]:
+        return standards_table(standards)
+    rows: list[dict[str, float | None]] = [{} for _ in keys]
+    for group, (details, _) in extras.items():
+        if details and (choice := choices[group]) is not None:
+            errors = {"loo_rmse": details.loo_rmse.get(choice), "max_error": details.max_error.get(choice)}
+            rows[group] = {**errors, **details_row(details)}
+    further = dict.fromkeys(key for row in rows for key in row) if extras else {}
+    return Table([*table.columns, *(Column(key, None, [row.get(key) for row in rows]) for key in further)])
+
+
+def _slope(comparison: CurveComparison) -> list[Column]:
+    """From end to end of each polynomial, on the fitted scales."""
+    if not isinstance(fit := comparison.best, Curve):
+        return []
+    ends = fit.value_at(np.arange(len(fit.low)), np.column_stack([fit.low, fit.high]))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        slope = np.where(comparison.fitted, (ends[:, 1] - ends[:, 0]) / (fit.high - fit.low), np.nan)
+    return [Column("slope", "slope" if comparison.scores.best.max() <= 1 else "mean slope", slope, "#.4g")]
 
 
 def _counts(comparison: CurveComparison) -> Line:
@@ -166,10 +193,17 @@ def _table(model: Model[CurveComparison], errors: Mapping[str, str]) -> Table:
             *(Column(key, None, of_best(key)) for key in ("log_likelihood", *CRITERIA)),
             Column("weight", "weight", of_best("weight"), ".3f", optional="weight"),
             Column(best.spread.key, best.spread.title if has_one_scale else None, defined(best.spread.value), "#.4g"),
-            Column("r_squared", comparison.noise.labelled("R²") if has_one_scale else None, defined(best.r_squared), ".5f", optional="R²"),
+            Column(
+                "r_squared",
+                comparison.noise.labelled("R²") if has_one_scale else None,
+                defined(best.r_squared),
+                ".5f",
+                optional="R²",
+            ),
             *_estimates(comparison),
             Column("error", None, [errors.get(key, "") for key in subject.keys]),
             *_findings(model),
             *_estimates(comparison, errors=True),
+            *_slope(comparison),
         ]
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from aicfit.models.comparison import Comparison, Label
 from aicfit.models.criteria import CRITERIA, FEW_ROWS, SWINGS, TOO_FEW_ROWS
+from aicfit.models.findings import Within
 from aicfit.models.model import Model
 from aicfit.report.document import Line
 from aicfit.report.views.findings import outlier_lines, scale_lines, textbook_lines
@@ -20,8 +21,10 @@ _REASONS = {
 
 def verdict(model: Model[Comparison], group: int) -> list[Line]:
     comparison = model.comparison
+    if within := model.findings.within.get(group):
+        return [_within(within, int(comparison.scores.best[group]))]
     standing = _standing(comparison, group)
-    if (n := comparison.n[group]) < FEW_ROWS:
+    if (n := comparison.n[group]) < FEW_ROWS and comparison.scores.tried[group].sum() > 1:
         standing += f" So few rows ({n}) settle little."
     title = comparison.title(comparison.label(group, comparison.scores.best[group]))
     return [
@@ -32,6 +35,13 @@ def verdict(model: Model[Comparison], group: int) -> list[Line]:
         *outlier_lines(model, group),
         *scale_lines(model, group),
     ]
+
+
+def _within(within: Within, degree: int) -> Line:
+    if not within.is_met:
+        return Line(within.shortfall, lead="No degree", style="bold red")
+    words = f"is the lowest within {within.limit:g}: its largest residual is {within.errors[degree]:.3g}."
+    return Line(words, lead=f"Degree {degree}", style="bold green")
 
 
 def _ruled_out(comparison: Comparison, group: int) -> list[Line]:
@@ -47,6 +57,8 @@ def _ruled_out(comparison: Comparison, group: int) -> list[Line]:
 
 def _standing(comparison: Comparison, group: int) -> str:
     criterion = CRITERIA[comparison.criterion_of(group)]
+    if comparison.scores.tried[group].sum() == 1 and not comparison.scores.ruled_out[group].any():
+        return "fits exactly, up to rounding." if comparison.best.exact[group] else "is the only one that was tried."
     if comparison.best.exact[group]:
         return f"fits exactly, up to rounding, so {criterion} is unbounded and prefers it."
     deltas = _deltas_of_others(comparison, group)
@@ -58,8 +70,6 @@ def _standing(comparison: Comparison, group: int) -> str:
         return f"is best by {criterion}, ahead of the next by {lead:{',.1f' if lead < 1e9 else '.3g'}}."
     if comparison.scores.ruled_out[group].any():
         return "is the only one that is not ruled out."
-    if comparison.identity == "name":
-        return "is the only one that was tried."
     return f"is the only one that {criterion} scored." if comparison.is_nested else f"is best by {criterion}."
 
 
