@@ -19,18 +19,20 @@ if TYPE_CHECKING:
     from aicfit.api.extrema import extrema
     from aicfit.api.invert import invert, solutions
     from aicfit.api.listing import Listing
+    from aicfit.api.load import load
     from aicfit.api.outputs import require_writable
     from aicfit.api.predict import predict, predictions
     from aicfit.api.results import Result
-    from aicfit.api.select import load, select
+    from aicfit.api.select import select
     from aicfit.api.selection import GroupSelections, Selection
-    from aicfit.api.variables import VariableSelection, variables
+    from aicfit.api.variables import GroupVariables, VariableSelection, variables
 
 __version__ = VERSION
 __all__ = [
     "AicfitError",
     "CheckResult",
     "GroupSelections",
+    "GroupVariables",
     "Listing",
     "Notice",
     "Result",
@@ -55,11 +57,11 @@ __all__ = [
 _HOMES = {
     "CheckResult": "check",
     "GroupSelections": "selection",
+    "GroupVariables": "variables",
     "Listing": "listing",
     "Result": "results",
     "Selection": "selection",
     "VariableSelection": "variables",
-    "load": "select",
     "predictions": "predict",
     "require_writable": "outputs",
     "solutions": "invert",

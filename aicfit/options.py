@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 Criterion: TypeAlias = Literal["auto", "aic", "aicc", "bic"]
-Search: TypeAlias = Literal["nested", "all"]
+Search: TypeAlias = Literal["all", "stepwise", "nested"]
 NoiseChoice: TypeAlias = Literal["auto", "equal", "unequal", "correlated", "robust"]
 Missing: TypeAlias = Literal["drop", "error"]
 Format: TypeAlias = Literal["table", "json", "csv", "markdown", "html"]
@@ -18,8 +18,11 @@ MAX_DEGREE = 50
 MAX_LINE_BYTES = 16_000_000
 MAX_COLUMNS = 100_000
 MAX_PREDICTORS = 1_000
-MAX_SEARCHED_PREDICTORS = 40
-MAX_TOP = 10_000
+MAX_LEVELS = 50
+MAX_COEFFICIENTS = 2_000
+MAX_WEIGHED_TERMS = 20  # up to which every subset is fitted
+MAX_SEARCHED_TERMS = 40
+MAX_TOP = 2**MAX_WEIGHED_TERMS
 MAX_SHEET_CELLS = 50_000_000
 MAX_CURVE_ROWS = 10_000_000
 MAX_GROUPS = 1_000_000
@@ -60,8 +63,11 @@ class Options(NamedTuple):
     min_degree: int = 1
     max_degree: int | None = None
     max_error: float | None = None
-    search: Search = "nested"
+    search: Search | None = None
     top: int = 10
+    keep: tuple[str, ...] = ()
+    omit: tuple[str, ...] = ()
+    category: tuple[str, ...] = ()
     keep_sample: bool = True
     # Checking
     degree: int | None = None

@@ -113,10 +113,30 @@ def throw() -> pd.DataFrame:
     return pd.DataFrame({"t": t, "height": height, "error": error}).round(3)
 
 
+def harvest() -> pd.DataFrame:
+    """A field trial, in which the pH and the soil have no effect."""
+    random, n = np.random.default_rng(19), 90
+    variety, irrigated = random.integers(0, 3, n), random.random(n) < 0.5
+    nitrogen, rain = random.choice([0, 60, 120, 180], n), random.normal(520, 70, n).round()
+    expected = 2 + 0.012 * nitrogen + 0.004 * rain + np.array([0, 0.9, -0.5])[variety] + 0.7 * irrigated
+    columns = {
+        "plot": [f"P{number:02}" for number in range(1, n + 1)],
+        "nitrogen": nitrogen,
+        "rain": rain.astype(int),
+        "pH": random.normal(6.6, 0.4, n).round(1),
+        "variety": np.array(["Avalon", "Cadenza", "Hereward"])[variety],
+        "soil": random.choice(["clay", "loam", "sand"], n),
+        "irrigated": irrigated,
+        "tonnes": (expected + random.normal(0, 0.6, n)).round(2),
+    }
+    return pd.DataFrame(columns)
+
+
 def samples() -> dict[str, pd.DataFrame]:
     return {
         "cubic.csv": cubic(),
         "predictors.csv": predictors(),
+        "harvest.csv": harvest(),
         "calibration.csv": calibration(),
         "saturating.csv": saturating(),
         "drift.csv": drift(),

@@ -29,6 +29,7 @@ class Answer(NamedTuple):
     unsolved: int = 0
     undefined: int = 0
     ambiguous: int = 0
+    missing: int = 0  # of a regression's rows, how many lack a predictor
 
 
 class Answering(ABC):
@@ -77,7 +78,7 @@ class Answering(ABC):
             if answered is not None:
                 answered.append(counts["rows"] + (np.arange(len(batch.values)) if answer.rows is None else answer.rows))
             yield _with_kept_columns(batch, answer)
-            missing = int(np.isnan(batch.values).sum())
+            missing = answer.missing if batch.values.ndim > 1 else int(np.isnan(batch.values).sum())
             counts.update(rows=len(batch.values), missing=missing, unknown=answer.unknown_noise)
             counts.update(unsolved=answer.unsolved, undefined=answer.undefined, ambiguous=answer.ambiguous)
         self.new_rows.notices += self._notices(counts)
@@ -101,9 +102,10 @@ class Answering(ABC):
                 f"The curve has several x for {counted(ambiguous, 'reading')}. Each x has a row, marked ambiguous.",
             )
         if undefined := counts["undefined"]:
-            yield Notice("outside_domain", f"The curve is not defined at the x of {counted(undefined, 'row')}.")
+            yield Notice("outside_domain", f"The model is not defined at the x of {counted(undefined, 'row')}.")
         if missing := counts["missing"]:
-            yield Notice("missing_values", f"{counted(missing, 'row')} had no {self.new_rows.axis}, and so no answer.")
+            lacking = self.new_rows.axis if self.model.comparison.has_one_x else "value for some predictor"
+            yield Notice("missing_values", f"{counted(missing, 'row')} had no {lacking}, and so no answer.")
         if unknown := counts["unknown"]:
             message = f"The noise of a new reading is unknown in {counted(unknown, 'row')}, so its interval is empty."
             yield Notice("unknown_weight", f"{message} Give it with {option(self.model.comparison.noise.keyword)}.")

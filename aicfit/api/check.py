@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Unpack, cast
 
-from aicfit.api.data import Columns, are_names, dataset_of, given_noise, is_x_plain
+from aicfit.api.data import Columns, GivenNoise, are_names, dataset_of, given_noise, is_x_plain, one_x
 from aicfit.api.keywords import CheckKeywords, Data, Path, Values
 from aicfit.api.outputs import saved_figure, write_whole
 from aicfit.api.results import Asked, Result
-from aicfit.api.saved import Saved, model_of
+from aicfit.api.saved import Saved, curve_of
 from aicfit.api.validation import options_from
 from aicfit.errors import Notice, require
 from aicfit.models.comparison import CurveComparison
@@ -19,6 +19,7 @@ from aicfit.models.noise import Noise
 from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.weighted import WeightColumn, WeightRule
 from aicfit.options import Options
+from aicfit.read.dataset import Dataset
 from aicfit.read.roles import KEY_JOINER, Wanted
 from aicfit.report.document import Report
 from aicfit.report.views.checks import checks_of, checks_report
@@ -81,18 +82,9 @@ def check(
     `alpha`, `tolerance` and `max_rmse`. `baseline` is a result of `select`, or a saved model's path.
     """
     options = _checkable(options_from(keywords, CheckKeywords), has_baseline=baseline is not None)
-    old = None if baseline is None else _polynomials(model_of(baseline))
-    plain_x = is_x_plain(keywords) and not (old and old.subject.scales.x)
-    noise = given_noise(keywords.get("sigma"), keywords.get("weights"), plain_x)
-    wanted = Wanted("check")
-    if old:
-        y = list(old.subject.several_y) or None if y is None else y
-        by = _grouped_alike(old, by, has_several_y=are_names(y) and len(y) > 1)
-        wanted = wanted._replace(usual=(old.subject.x, old.subject.y), usual_scales=old.subject.scales)
-        options = options._replace(by_file=options.by_file or old.subject.by_file)
-        _require_comparable(old.comparison, noise.model, options.intercept)
-    x = keywords.get("x")
-    dataset = dataset_of(data, Columns([] if x is None else [x], y, noise, by), wanted, options)
+    old = None if baseline is None else _polynomials(curve_of(baseline))
+    noise = _noise(keywords, old)
+    dataset = _dataset(data, Columns(one_x(keywords), y, noise, by), options, old)
     verdicts = verdicts_on(dataset, noise.model, old)
     for error in filter(None, (outcome.error() for outcome in verdicts.outcomes)):
         raise error.at(dataset.name)
@@ -108,6 +100,24 @@ def check(
         _verdicts=verdicts,
         _sources=dataset.paths + (old.subject.sources if old else ()),
     )
+
+
+def _noise(keywords: CheckKeywords, old: Model[Degrees] | None) -> GivenNoise:
+    plain_x = is_x_plain(keywords) and not (old and old.subject.scales.x)
+    return given_noise(keywords.get("sigma"), keywords.get("weights"), plain_x)
+
+
+def _dataset(data: Data, columns: Columns, options: Options, old: Model[Degrees] | None) -> Dataset:
+    """What is not given is as the baseline had it."""
+    if not old:
+        return dataset_of(data, columns, Wanted("check"), options)
+    subject = old.subject
+    y = list(subject.several_y) or None if columns.y is None else columns.y
+    by = _grouped_alike(old, columns.by, has_several_y=are_names(y) and len(y) > 1)
+    _require_comparable(old.comparison, columns.noise.model, options.intercept)
+    wanted = Wanted("check", usual=(subject.x, subject.y), usual_scales=subject.scales)
+    options = options._replace(by_file=options.by_file or subject.by_file)
+    return dataset_of(data, columns._replace(y=y, by=by), wanted, options)
 
 
 def _polynomials(model: Model[CurveComparison]) -> Model[Degrees]:

@@ -2,7 +2,7 @@
 
 from typing import Unpack, overload
 
-from aicfit.api.data import Columns, dataset_of, given_noise
+from aicfit.api.data import Columns, dataset_of, given_noise, one_x
 from aicfit.api.keywords import CurvesKeywords, Data, Values
 from aicfit.api.selection import GroupSelections, Selection, selection_of
 from aicfit.api.validation import options_from, with_degrees_asked
@@ -34,8 +34,7 @@ def curves(
         f"Leave out {option('scheduler')}.",
     )
     noise = given_noise(keywords.get("sigma"), keywords.get("weights"), plain_x=False)
-    x = keywords.get("x")
-    dataset = dataset_of(data, Columns([] if x is None else [x], y, noise, by), Wanted("curves"), options)
+    dataset = dataset_of(data, Columns(one_x(keywords), y, noise, by), Wanted("curves"), options)
     model = fit_curves(dataset, noise.model)
     if not model.subject.by and not model.comparison.fitted[0]:
         raise model.comparison.why_unfitted(0, model.subject.dropped[0]).at(dataset.name)

@@ -79,11 +79,15 @@ def dataset_of(data: Data, columns: Columns, wanted: Wanted, options: Options) -
         more_y=more_y,
         given=name_of(columns.noise.column, columns.noise.model.keyword),
         by=name_of(columns.by, "group"),
-        scales=Scales(LN if options.log_x else IDENTITY, LN if options.log_y else IDENTITY),
+        scales=_logarithms(options),
         sigma_is_known=not columns.noise.model.scale_is_estimated,
         needs_zero=_needs_zero(columns.noise.model, options),
     )
     return Dataset(files or [arrays], wanted, options)
+
+
+def _logarithms(options: Options) -> Scales:
+    return Scales(LN if options.log_x else IDENTITY, LN if options.log_y else IDENTITY)
 
 
 def _first_and_further(y: Values) -> tuple[Values, tuple[str, ...]]:
@@ -92,7 +96,11 @@ def _first_and_further(y: Values) -> tuple[Values, tuple[str, ...]]:
 
 def _x_roles(wanted: Wanted) -> Iterator[str]:
     """What arrays of x are called."""
-    return repeat("x") if wanted.most_predictors == 1 else (f"x{at}" for at in count(1))
+    return repeat("x") if wanted.has_one_x else (f"x{at}" for at in count(1))
+
+
+def one_x(keywords: Mapping[str, object]) -> list[Values]:
+    return [] if keywords.get("x") is None else [keywords["x"]]
 
 
 def is_x_plain(keywords: Mapping[str, object]) -> bool:
@@ -121,7 +129,7 @@ def _bare_predictors(data: Data, columns: Columns, wanted: Wanted) -> Sequence[V
     require(
         columns.y is not None and not is_name(columns.y), "y is missing.", "With an array of x, give an array of y."
     )
-    if columns.x or wanted.most_predictors == 1:
+    if columns.x or wanted.has_one_x:
         return columns.x or [data]
     try:
         matrix = np.asanyarray(data)

@@ -15,6 +15,7 @@ from aicfit.models.diagnostics.residuals import Residuals, residual_blocks
 from aicfit.models.diagnostics.survey import diagnose
 from aicfit.models.kept import Kept
 from aicfit.models.model import Model
+from aicfit.numerics.arrays import Integers
 from aicfit.numerics.batches import take
 from aicfit.read.rows import LINE_BITS
 from aicfit.read.values.dates import DAY
@@ -61,12 +62,18 @@ def _kept(model: Model[CurveComparison]) -> tuple[Kept, Passes]:
     return model.kept, model.kept.rows
 
 
+def _places(places: Integers, kept: Kept, with_files: bool) -> Block:
+    source, number = np.divmod(places, 1 << LINE_BITS)
+    unit = "line" if any(origin.unit == "line" for origin in kept.origins.values()) else "row"
+    if not with_files:
+        return {unit: number}
+    names = {at: origin.name.encode(errors="backslashreplace").decode() for at, origin in kept.origins.items()}
+    return {"file": [names[at] for at in source.tolist()], unit: number}
+
+
 def _block(model: Model[CurveComparison], kept: Kept, found: Residuals, with_groups: bool) -> Block:
-    subject, (source, number) = model.subject, np.divmod(found.place, 1 << LINE_BITS)
-    where: Block = {}
-    if subject.has_several_files:
-        where["file"] = [kept.origins[at].name.encode(errors="backslashreplace").decode() for at in source.tolist()]
-    where["line" if any(origin.unit == "line" for origin in kept.origins.values()) else "row"] = number
+    subject = model.subject
+    where = _places(found.place, kept, subject.has_several_files)
     if subject.by and with_groups:
         where["group"] = [subject.keys[at] for at in found.group.tolist()]
     figures: Block = dict(list(found._asdict().items())[4:])

@@ -2,27 +2,19 @@
 
 from typing import cast
 
-from aicfit.api.saved import Saved, model_of
+from aicfit.api.saved import Saved, curve_of, group_of
 from aicfit.api.validation import choice
-from aicfit.errors import require
 from aicfit.models.equations import two_steps
-from aicfit.models.model import NO_GROUP
 from aicfit.options import Language
 from aicfit.report.languages import Source, written
-from aicfit.wording import listed, option, quoted
 
 
 def export(model: Saved, language: Language = "python", *, group: str | None = None) -> str:
     """The curve in the file's own units: a function `curve(x)` in python or c, a formula in A2 for excel, or latex."""
     language = cast(Language, choice("as", language, Language))
-    fitted = model_of(model)
+    fitted = curve_of(model)
     subject, comparison = fitted.subject, fitted.comparison
-    require(subject.by or group is None, f"{option('group')} needs a model that was saved with {option('by')}.")
-    [at] = subject.groups_of(["" if group is None else str(group)]).tolist()
-    keys = listed([quoted(key) for key, has in zip(subject.keys, comparison.fitted, strict=True) if has], 5, "or")
-    require(
-        at != NO_GROUP and comparison.fitted[at], "Choose a group that has a fit.", f"Give {option('group')} {keys}."
-    )
+    at = group_of(fitted, group)
     curves, which, entries = comparison.chosen_curves()
     curve, entry = curves[which[at]], int(entries[at])
     low, high = sorted(curve.scales.x.undone(values[[entry]])[0] for values in (curve.low, curve.high))

@@ -8,7 +8,7 @@ from aicfit.api.answers import Answer, Answering, dates_of
 from aicfit.api.keywords import Data, InvertKeywords
 from aicfit.api.listing import Listing
 from aicfit.api.new_rows import NewBatch, NewRows
-from aicfit.api.saved import Saved, model_of
+from aicfit.api.saved import Saved, curve_of
 from aicfit.api.validation import options_from
 from aicfit.errors import require
 from aicfit.models.calibration import Calibration
@@ -39,14 +39,15 @@ class _Inverting(Answering):
     name = "solutions"
 
     def __init__(self, model: Saved, at: Data, keywords: InvertKeywords) -> None:
-        super().__init__(NewRows(model_of(model), "y", at, options_from(keywords, InvertKeywords), keywords))
+        self.curves = curve_of(model)
+        super().__init__(NewRows(self.curves, "y", at, options_from(keywords, InvertKeywords), keywords))
         for name in ("replicates", "sigma", "weights") if self.options.known_y else ():
             require(
                 keywords.get(name) is None,
                 f"With {option('known_y', True)}, y has no noise.",
                 f"Leave out {option(name)}.",
             )
-        self.calibration = Calibration(self.model.comparison, self.options.level)
+        self.calibration = Calibration(self.curves.comparison, self.options.level)
 
     def subject(self) -> str:
         return f"{self.model.subject.x} read back from {self.model.subject.y}"
@@ -62,7 +63,7 @@ class _Inverting(Answering):
         columns: Block = {
             "y": y,
             **positions,
-            **dates_of(self.model, positions),
+            **dates_of(self.curves, positions),
             "extrapolated": found.extrapolated,
             "ambiguous": roots[found.reading] > 1,
         }

@@ -11,6 +11,7 @@ Data: TypeAlias = object
 """A path, a list of paths, a data frame, a mapping of names to arrays, or an array of x."""
 Values: TypeAlias = object
 """A column's name or its number from 1, or an array."""
+Names: TypeAlias = Sequence[str | int] | str | int | None
 
 
 class ReadingKeywords(TypedDict, total=False):
@@ -32,6 +33,8 @@ class ReadingKeywords(TypedDict, total=False):
 class FittingKeywords(ReadingKeywords, total=False):
     x: Values
     log_y: bool
+    by_file: bool
+    keep_sample: bool
     criterion: Criterion
     count_variance: bool
     intercept: bool
@@ -40,8 +43,12 @@ class FittingKeywords(ReadingKeywords, total=False):
 
 
 class VariablesKeywords(FittingKeywords, total=False):
-    search: Search
+    search: Search | None
     top: int
+    keep: Names
+    omit: Names
+    category: Names
+    average: bool
 
 
 class PolynomialKeywords(FittingKeywords, total=False):
@@ -50,11 +57,9 @@ class PolynomialKeywords(FittingKeywords, total=False):
     max_degree: int | None
     x_range: tuple[object, object] | None
     omit_line: Sequence[int | str] | int | str | None
-    by_file: bool
     log_x: bool
     noise: NoiseChoice
     textbook: bool
-    keep_sample: bool
 
 
 class SelectKeywords(PolynomialKeywords, total=False):

@@ -1,7 +1,7 @@
 """What `predict` and `invert` are asked about: values, a file or a frame, in batches that are matched to a model."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Literal, NamedTuple
 
@@ -10,37 +10,39 @@ import numpy as np
 from aicfit.api.data import is_name
 from aicfit.api.keywords import Data, Values
 from aicfit.errors import AicfitError, Notice, require
-from aicfit.models.comparison import CurveComparison
+from aicfit.models.comparison import Comparison
 from aicfit.models.model import NO_GROUP, Model
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.numerics.batches import slices
 from aicfit.options import MAX_VALUE, Options
-from aicfit.read.asked import Asked, AskedRows, read_asked
+from aicfit.read.asked import Asked, AskedRows, Predictor, read_asked
 from aicfit.read.sources import Source, files_in
 from aicfit.read.sources.frames import named_columns
 from aicfit.read.values.arguments import as_number, asked_value, asked_values
-from aicfit.wording import option
+from aicfit.wording import listed, option, quoted
 
 BATCH_ROWS = 16_384
 MOST_UNMATCHED = 10_000
 
 
 class NewBatch(NamedTuple):
-    values: Floats  # of x for `predict`, and of y for `invert`
+    values: Floats  # of x for `predict`, and of y for `invert`; for a regression, (row, predictor)
     groups: Integers  # in the model; NO_GROUP for a key that has no fit there
     given: Floats | None = None  # each new reading's weight or sigma; None where the model's own rule holds
     observed: Floats | None = None  # y, to take residuals from
     kept: tuple[tuple[str, list[str]], ...] = ()  # the input's other columns
+    levels: Mapping[str, Mapping[float, str]] = {}  # by category, the name of each code
 
 
 class NewRows:
     def __init__(
         self,
-        model: Model[CurveComparison],
+        model: Model[Comparison],
         axis: Literal["x", "y"],
         at: Data,
         options: Options,
         keywords: Mapping[str, Values],
+        predictors: Sequence[Predictor] | None = None,
     ) -> None:
         """`axis` says which of x and y is given. `keywords` may name the columns, and give the new readings' noise."""
         require(
@@ -56,6 +58,7 @@ class NewRows:
         self.repeated = ""  # a column of the input that the answer has too, under the same name
         self.column = ""  # the input's column of values
         self._keywords = keywords
+        self._predictors = predictors
         self._origin = model.subject.origin if axis == "x" else None
         self._noise = _noise_argument(model, keywords)
         self._constant_noise = as_number(self._noise)
@@ -69,7 +72,17 @@ class NewRows:
             files = files_in(self.at)
             require(len(files) == 1, f"{self.at} matches {len(files):,} files.", "Name one.")
             return self._of_table(files[0])
-        return self._of_values()
+        return self._of_values() if self._predictors is None else self._of_table(self._matrix_as_columns())
+
+    def _matrix_as_columns(self) -> Source:
+        """It has a column for each predictor that the regression was offered."""
+        names = self.model.subject.predictors
+        needed = listed([quoted(it.column) for it in self._predictors or ()])
+        is_matrix = isinstance(self.at, np.ndarray) and self.at.shape[1:] == (len(names),)
+        require(
+            is_matrix, "A model from variables needs a table.", f"Give a file or a frame with the columns {needed}."
+        )
+        return list(zip(names, np.asanyarray(self.at).T, strict=True))
 
     def _is_value(self, text: str) -> bool:
         try:
@@ -103,6 +116,7 @@ class NewRows:
                     given=self._given(rows.values[part], None if rows.given is None else rows.given[part]),
                     observed=None if rows.observed is None else rows.observed[part],
                     kept=tuple((name, cells[part]) for name, cells in rows.kept),
+                    levels=rows.levels,
                 )
 
     def _asked(self) -> Asked:
@@ -114,13 +128,14 @@ class NewRows:
             named["noise"] = str(self._noise)
         needs_key = bool(subject.by) and self.options.group is None
         return Asked(
-            self.axis,
-            named,
-            self._saved_names(),
-            self._origin,
-            subject.zoned,
-            subject.units.get(self.axis, ""),
-            needs_key,
+            axis=self.axis,
+            named=named,
+            saved=self._saved_names(),
+            origin=self._origin,
+            zoned=subject.zoned,
+            unit=subject.units.get(self.axis, ""),
+            needs_key=needs_key,
+            predictors=self._predictors,
         )
 
     def _saved_names(self) -> dict[str, str]:
@@ -147,7 +162,7 @@ class NewRows:
         return column if column is None or self._noise else self.model.comparison.noise.from_column(column)
 
 
-def _noise_argument(model: Model[CurveComparison], keywords: Mapping[str, Values]) -> Values:
+def _noise_argument(model: Model[Comparison], keywords: Mapping[str, Values]) -> Values:
     """The new readings' weight or sigma, whichever suits the model: a number, a column's name or None."""
     noise = model.comparison.noise
     unsuited = "weights" if noise.keyword == "sigma" else "sigma"

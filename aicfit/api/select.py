@@ -2,9 +2,8 @@
 
 from typing import Unpack, overload
 
-from aicfit.api.data import Columns, dataset_of, given_noise, is_x_plain
-from aicfit.api.keywords import Data, Path, SelectKeywords, Values
-from aicfit.api.saved import model_of
+from aicfit.api.data import Columns, dataset_of, given_noise, is_x_plain, one_x
+from aicfit.api.keywords import Data, SelectKeywords, Values
 from aicfit.api.selection import GroupSelections, Selection, selection_of
 from aicfit.api.validation import options_from, with_degrees_asked
 from aicfit.errors import AicfitError, Notice
@@ -38,8 +37,7 @@ def select(
     """
     options = with_degrees_asked(options_from(keywords, SelectKeywords), keywords)
     noise = given_noise(keywords.get("sigma"), keywords.get("weights"), is_x_plain(keywords))
-    x = keywords.get("x")
-    dataset = dataset_of(data, Columns([] if x is None else [x], y, noise, by), Wanted("select"), options)
+    dataset = dataset_of(data, Columns(one_x(keywords), y, noise, by), Wanted("select"), options)
     model, notices = fit_polynomials(dataset, Polynomials(options), noise.model)
     if not model.subject.by and not model.comparison.fitted[0]:
         error = model.comparison.why_unfitted(0, model.subject.dropped[0])
@@ -58,8 +56,3 @@ def _unestimated(model: Model[Degrees], dataset: Dataset) -> list[Notice]:
         hint = f"Add data, or give the noise with {option('weights')} or {option('sigma')}."
         raise AicfitError(f"{needs}, and there are {comparison.n[0]}.", hint, dataset.name)
     return [Notice("noise_not_estimated", f"{needs}, so the noise is taken as equal in {counted(too_few, 'group')}.")]
-
-
-def load(path: Path) -> Selection | GroupSelections:
-    """A saved model, as the result that it was saved from (less the rows for plotting)."""
-    return selection_of(model_of(path), [])

@@ -1,43 +1,35 @@
 """The results of `select` and `curves`, for one data set and for groups."""
 
-import sys
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, TextIO, Unpack, cast
+from functools import cached_property
+from typing import TYPE_CHECKING, Unpack, cast
 
-import numpy as np
-
-from aicfit.api.keywords import Data, InvertKeywords, Path, PredictKeywords
-from aicfit.api.results import Asked, ComparisonResult, Result
-from aicfit.api.saved import HasModel
-from aicfit.api.validation import choice
+from aicfit.api.fitted import FittedModel, Grouped
+from aicfit.api.keywords import Data, InvertKeywords, Path
+from aicfit.api.results import Asked, ComparisonResult
 from aicfit.errors import Notice
 from aicfit.models.comparison import CurveComparison
 from aicfit.models.findings import BetterScale, Point
-from aicfit.models.model import NO_GROUP, Model, one_group
+from aicfit.models.model import Model, one_group
 from aicfit.options import DEFAULT, Language, PlotStyle
 from aicfit.report.document import Report
 from aicfit.report.views.details import Extras
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
 
     from aicfit.api.listing import Listing
     from aicfit.models.diagnostics.standards import Standards
-    from aicfit.report.plots.figure import Plot
+    from aicfit.report.plots.figure import Labels, Plot
 
 
-class FittedCurves(HasModel):
-    """What can be done with fitted curves. Each part is imported when used, so that a plain run starts quickly."""
+class FittedCurves(FittedModel):
+    """What can be done with fitted curves."""
 
-    def predict(self, at: Data, **keywords: Unpack[PredictKeywords]) -> "pd.DataFrame":
-        """y at these x, with intervals. The keywords are those of `aicfit.predict`."""
-        from aicfit.api.predict import predict
-
-        return predict(self, at, **keywords)
+    @property
+    @abstractmethod
+    def model(self) -> Model[CurveComparison]: ...
 
     def invert(self, at: Data, **keywords: Unpack[InvertKeywords]) -> "pd.DataFrame":
         """The x that gave these y, with intervals. The keywords are those of `aicfit.invert`."""
@@ -69,42 +61,11 @@ class FittedCurves(HasModel):
     @abstractmethod
     def _residuals(self) -> "Listing": ...
 
-    def plot(
-        self,
-        path: Path | None = None,
-        *,
-        style: PlotStyle = "full",
-        x_label: str | None = None,
-        y_label: str | None = None,
-    ) -> "Figure":
-        """The data, curves, criterion and residuals, or a figure for a paper. With a path: also PNG, SVG or PDF."""
-        from aicfit.api.outputs import saved_figure
-
-        return saved_figure(self._figure(style, x_label, y_label), path, self.model.subject.sources)
-
-    def _figure(self, style: PlotStyle = "full", x_label: str | None = None, y_label: str | None = None) -> "Plot":
-        from aicfit.report.plots.figure import Labels
+    def _figure(self, style: PlotStyle, labels: "Labels") -> "Plot":
         from aicfit.report.plots.fit import fit_figure
         from aicfit.report.plots.paper import paper_figure
 
-        draw = paper_figure if choice("plot_style", style, PlotStyle) == "paper" else fit_figure
-        return draw(self.model, Labels(x_label, y_label))
-
-    def _with_figure(self, report: Report) -> Report:
-        return report._replace(figure=lambda: self._figure().rendered("png"))
-
-    def plot_text(self, out: TextIO | None = None) -> None:
-        """Draws the plot with characters, by default on standard output."""
-        from aicfit.report.plots.text import draw_in_terminal
-
-        draw_in_terminal(self.model, out or sys.stdout)
-
-    def save(self, path: Path) -> None:
-        """Writes the model as JSON, for `load`, `predict`, `invert` and the baseline of `check`."""
-        from aicfit.api.outputs import write_whole
-        from aicfit.api.saved.writing import encode_model
-
-        write_whole(path, encode_model(self.model), self.model.subject.sources)
+        return (paper_figure if style == "paper" else fit_figure)(self.model, labels)
 
 
 @dataclass(frozen=True, repr=False)
@@ -160,28 +121,8 @@ class Selection(ComparisonResult[CurveComparison], FittedCurves):
         return self._with_figure(super()._report(asked))
 
 
-class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):
+class GroupSelections(Grouped[CurveComparison, Selection], FittedCurves):
     """A selection for each group that could be fitted, by key. `errors` says why the others could not."""
-
-    def __init__(self, model: Model[CurveComparison], notices: list[Notice]) -> None:
-        subject, comparison = model.subject, model.comparison
-        self._model = model
-        self._notices = (*notices, *model.group_notices())
-        self._errors = {
-            subject.keys[group]: str(model.why_unfitted(group)) for group in np.flatnonzero(~comparison.fitted).tolist()
-        }
-
-    @property
-    def model(self) -> Model[CurveComparison]:
-        return self._model
-
-    @property
-    def notices(self) -> tuple[Notice, ...]:
-        return self._notices
-
-    @property
-    def errors(self) -> dict[str, str]:
-        return dict(self._errors)
 
     @property
     def degrees(self) -> dict[str, int | None]:
@@ -190,33 +131,16 @@ class GroupSelections(Result, FittedCurves, Mapping[str, Selection]):
         chosen = enumerate(zip(keys, comparison.scores.best.tolist(), comparison.fitted.tolist(), strict=True))
         return {key: comparison.label(group, best).degree if fitted else None for group, (key, best, fitted) in chosen}
 
-    @property
-    def choices(self) -> dict[str, int | str | None]:
-        """The same for `select`; for `curves`, the name of each group's curve."""
-        return dict(zip(self._model.subject.keys, self._model.comparison.choices(), strict=True))
-
-    def __getitem__(self, key: str) -> Selection:
-        group = int(self._model.subject.groups_of([key])[0])
-        if group == NO_GROUP or key in self._errors:
-            raise KeyError(f"group {key!r}: {self._errors.get(key, 'there is none with this key (keys are text).')}")
+    def _member(self, group: int) -> Selection:
         return Selection._of(self._model, group, [])
 
-    def __iter__(self) -> Iterator[str]:
-        return (key for key in self._model.subject.keys if key not in self._errors)
-
-    def __len__(self) -> int:
-        return len(self._model.subject.keys) - len(self._errors)
+    def _extras_of(self, asked: Asked, group: int) -> Extras:
+        return _extras(self._model, asked, group)
 
     def _residuals(self) -> "Listing":
         from aicfit.api.diagnostics import residuals_of
 
         return residuals_of(self._model, None)
-
-    def _report(self, asked: Asked) -> Report:
-        from aicfit.report.views.groups import groups_report
-
-        extras = None if asked == Asked() else partial(_extras, self._model, asked)
-        return self._with_figure(groups_report(self._model, self._errors, self._notices, extras))
 
 
 def _extras(model: Model[CurveComparison], asked: Asked, group: int) -> Extras:

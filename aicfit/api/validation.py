@@ -166,7 +166,7 @@ _RULES: dict[str, Rule] = {
     "decimal": _decimal,
     "encoding": _encoding,
     "date_format": _date_format,
-    **dict.fromkeys(("na", "not_na", "omit_line", "model"), _texts),
+    **dict.fromkeys(("na", "not_na", "omit_line", "model", "keep", "omit", "category"), _texts),
     "noise": partial(choice, among=NoiseChoice),
     "missing": partial(choice, among=Missing),
     "criterion": partial(choice, among=Criterion),

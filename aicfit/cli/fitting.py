@@ -1,10 +1,10 @@
-"""What `select` and `curves` do with their result."""
+"""What `select`, `curves` and `variables` do with their result."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 import aicfit
 from aicfit import wording
@@ -14,7 +14,7 @@ from aicfit.errors import require
 from aicfit.options import DEFAULT, Format, PlotStyle
 from aicfit.wording import printable
 
-Fitted: TypeAlias = "aicfit.Selection | aicfit.GroupSelections"
+Fitted: TypeAlias = "aicfit.Selection | aicfit.GroupSelections | aicfit.VariableSelection | aicfit.GroupVariables"
 
 showing = partial(option, panel="Output")
 
@@ -60,21 +60,26 @@ class Showing(NamedTuple):
 def fit_and_show(fit: Callable[..., Fitted], files: list[str] | None, format: Format, keywords: Keywords) -> int:
     typed = given(keywords)
     shown = _checked({name: typed.pop(name) for name in Showing._fields if name in typed})
+    require(not (shown.quiet and typed.get("average")), "-q prints only the choice.", "Leave it out.")
     files = terminal.inputs(files)
     aicfit.require_writable(shown.save, shown.residuals, plot=shown.picture, inputs=files)
     with terminal.progress_bar() as progress:
         result = fit(files, keep_sample=shown.needs_rows or format == "html", progress=progress, **typed)
-    has_failed = isinstance(result, aicfit.Selection) and result.within_error is False
-    if shown.save is not None and not has_failed:
-        result.save(shown.save)
-    if shown.residuals is not None:
-        result.save_residuals(shown.residuals)
-    if shown.picture is not None:
-        result.plot(shown.picture, style=shown.plot_style, x_label=shown.x_label, y_label=shown.y_label)
+    has_failed = getattr(result, "within_error", None) is False
+    _write_files(result, shown._replace(save=None) if has_failed else shown)
     if not (has_failed and shown.quiet):
         _print(result, format, shown)
     terminal.tell(result.notices)
-    return 1 if has_failed or (isinstance(result, aicfit.GroupSelections) and result.errors) else 0
+    return 1 if has_failed or getattr(result, "errors", None) else 0
+
+
+def _write_files(result: Fitted, shown: Showing) -> None:
+    if shown.save is not None:
+        result.save(shown.save)
+    if shown.residuals is not None:
+        cast("aicfit.Selection", result).save_residuals(shown.residuals)
+    if shown.picture is not None:
+        result.plot(shown.picture, style=shown.plot_style, x_label=shown.x_label, y_label=shown.y_label)
 
 
 def _checked(typed: dict[str, Keywords]) -> Showing:
@@ -102,6 +107,9 @@ def _print(result: Fitted, format: Format, shown: Showing) -> None:
 
 
 def _choices(result: Fitted) -> list[str]:
-    if isinstance(result, aicfit.Selection):
-        return [str(result.chosen.name or result.chosen.degree)]
-    return [f"{printable(key)}\t{'' if choice is None else choice}" for key, choice in result.choices.items()]
+    if isinstance(result, Mapping):
+        choices = result.choices.items()
+        return [f"{printable(key)}\t{printable('' if choice is None else str(choice))}" for key, choice in choices]
+    if isinstance(result.x, tuple):
+        return list(map(printable, result.chosen.terms))
+    return [str(result.chosen.name or result.chosen.degree)]

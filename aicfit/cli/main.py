@@ -35,7 +35,7 @@ def main() -> NoReturn:
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
     os.environ.pop("MPLBACKEND", None)  # a notebook names its own, which is not installed here, and files need none
-    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    gc.set_threshold(1_000_000)  # imports and long tables make many objects and no garbage
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")  # arrays are short-lived, and a huge page can stall
     bytes(30 << 20)  # once glibc has freed a large block it keeps smaller ones for reuse, which spares page faults
     terminal.prepare_streams()

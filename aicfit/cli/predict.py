@@ -12,14 +12,16 @@ PREDICTING = {
     "x": option(str, "COL", "The file's x column.", "-x"),
     "y": option(str, "COL", "The file's y column, for residuals.", "-y"),
     "slope": option(bool, None, "Add the slope, with its interval.", "--slope"),
-    "average": option(bool, None, "Average all degrees by their Akaike weights.", "--average"),
+    "average": option(bool, None, "Average all models by their Akaike weights.", "--average"),
 }
 
 
 @taking(PREDICTING, NEW_READINGS, READING)
 def predict(
     model: SavedModel,
-    file: Annotated[str | None, Argument(metavar="[FILE]", help="A file with a column of x; - for a pipe.")] = None,
+    file: Annotated[
+        str | None, Argument(metavar="[FILE]", help="A file with x, or the predictors; - for a pipe.")
+    ] = None,
     at: Annotated[list[str] | None, Option(metavar="X", help="An x, or a date; repeat it.")] = None,
     extrema: Annotated[bool, Option("--extrema", help="List the minima and maxima, in place of values.")] = False,
     format: OutputFormat = FORMAT,

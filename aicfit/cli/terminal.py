@@ -60,7 +60,7 @@ def print_listing(listing: "Listing", format: Format) -> int:
     """Writes rows as they come, and returns the exit code."""
     listing.write(stdout(format), format)
     tell(listing.notices)
-    return 1 if any(notice.code == "unmatched_groups" for notice in listing.notices) else 0
+    return 1 if any(notice.code in ("unmatched_groups", "unseen_levels") for notice in listing.notices) else 0
 
 
 def tell(notices: Iterable[Notice]) -> None:

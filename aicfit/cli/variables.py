@@ -1,55 +1,48 @@
-from typing import Annotated
-
-from typer import Option
-
 import aicfit
-from aicfit.cli import terminal
+from aicfit.cli.fitting import SHOWING, fit_and_show
 from aicfit.cli.parameters import (
     FITTING,
+    POLYNOMIAL,
     READING,
-    Details,
     Files,
     Keywords,
-    Level,
     OutputFormat,
     column,
-    given,
     modelling,
+    option,
     taking,
 )
-from aicfit.options import DEFAULT, FORMAT, Search
-from aicfit.wording import printable
+from aicfit.options import DEFAULT, FORMAT, MAX_SEARCHED_TERMS, Search
 
-PREDICTORS = {
-    "y": column(str, "COL", "The response: a name, or a number from 1.", "-y"),
-    "x": column(list[str], "COL", "A predictor; repeat it. Default: all other numbers.", "-x"),
-    "search": modelling(Search, "HOW", f"nested: the first 1, 2, ... predictors; or all subsets ({DEFAULT.search})."),
-    "top": modelling(int, "N", f"How many subsets --search all lists ({DEFAULT.top})."),
+USUAL = {
+    "y": option(str, "COL", "The response: a name, a number from 1, or such as ln(price).", "-y"),
+    "x": option(list[str], "COL", "A predictor; repeat it. By default, all other columns.", "-x"),
+    "keep": option(list[str], "COL", "Have this predictor in every model; repeat it."),
+    "omit": option(list[str], "COL", "Never use this column; repeat it."),
+    "category": option(list[str], "COL", "Take this column's numbers as levels; repeat it."),
+    "by": POLYNOMIAL["by"],
+    "average": option(bool, None, "Add each term's importance, and averaged coefficients.", "--average"),
+    "plot": option(str, "FILE", "Draw a PNG, SVG or PDF; - draws here."),
+    "save": option(str, "FILE", "Save the model for predict."),
+    "details": option(bool, None, "Add intervals and tests.", "--details"),
 }
-WEIGHTS = {"weights": modelling(str, "COL", "Relative weights.")}
+OTHERS = {
+    **{name: SHOWING[name] for name in ("quiet", "level")},
+    "search": modelling(Search, "HOW", f"all subsets (to {MAX_SEARCHED_TERMS} terms), stepwise (beyond), or nested."),
+    "top": modelling(int, "N", f"How many subsets to list ({DEFAULT.top})."),
+    "by_file": column(bool, None, "Treat each file as a group.", "--by-file"),
+}
+WEIGHTS = {"weights": modelling(str, "COL|RULE", "Relative weights: a column, or such as 1/y.")}
 
 
-@taking(PREDICTORS, FITTING, WEIGHTS, READING)
-def variables(
-    files: Files = None,
-    format: OutputFormat = FORMAT,
-    quiet: Annotated[bool, Option("-q", "--quiet", help="Print only the chosen predictors, one a line.")] = False,
-    details: Details = False,
-    level: Level = DEFAULT.level,
-    **keywords: Keywords,
-) -> None:
+@taking(USUAL, OTHERS, FITTING, WEIGHTS, READING)
+def variables(files: Files = None, format: OutputFormat = FORMAT, **keywords: Keywords) -> int:
     """Which predictors belong in this regression?
 
     \b
     Examples:
       aicfit variables data.csv -y yield
-      aicfit variables data.csv -y yield --search all --criterion bic
-      aicfit variables data.csv -y yield -x temp -x time -x ph
+      aicfit variables data.csv -y yield --keep dose --omit id --average
+      aicfit variables data.csv -y yield -x temp -x 'ln(time)' -x site --save model.json
     """
-    with terminal.progress_bar() as progress:
-        result = aicfit.variables(terminal.inputs(files), progress=progress, **given(keywords))
-    if quiet:
-        terminal.print_for_programs(map(printable, result.chosen.terms))
-    else:
-        result.write(terminal.stdout(format), format, details=details, level=level)
-    terminal.tell(result.notices)
+    return fit_and_show(aicfit.variables, files, format, keywords)

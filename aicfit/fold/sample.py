@@ -10,6 +10,7 @@ from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.read.rows import Rows, join_rows
 
 SAMPLED_ROWS, RUN = 50_000, 16  # of a group, for judging its noise
+PLOTTED_ROWS = 3_000
 ALL_GROUPS_ROWS = 1_000_000
 FEWEST_ROWS = 256  # of a group, however many groups there are
 UNTHINNED_ROWS = 20_000

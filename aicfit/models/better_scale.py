@@ -7,11 +7,10 @@ from aicfit.fold.sample import Sample
 from aicfit.models.choice import Survey
 from aicfit.models.families.polynomials import Degrees
 from aicfit.models.families.scaled import SCALES, can_take, extent_of, on_scales
-from aicfit.models.findings import BetterScale
+from aicfit.models.findings import FAR_BETTER, BetterScale
 from aicfit.models.noise.unequal import Unequal
 from aicfit.numerics.arrays import Flags, Floats, Integers
 
-FAR_BETTER = 10
 JUDGED_ROWS = 3_000  # of a longer group. What so many rows cannot show is no great gain
 
 

@@ -11,6 +11,7 @@ from aicfit.models.families.polynomials import Degrees
 from aicfit.models.intervals import Bands, averaged_bands, bands_of, beyond_range
 from aicfit.models.inversion import Readings, Solutions, solve
 from aicfit.models.model import NO_GROUP
+from aicfit.models.noise import Noise
 from aicfit.models.slopes import Extremum, Slope, extrema_of, slope_of
 from aicfit.numerics.arrays import Flags, Floats, Index, Integers
 from aicfit.numerics.batches import joined, put, take
@@ -91,12 +92,12 @@ def _predicted(bands: Bands, entries: Integers, x: Floats, given: Floats | None)
     along = np.where(np.isfinite(along), along, np.nan) if curve.scales.x else along
     mean, variance = bands.centre(entries, along)
     y = back(mean)
-    reading = noise.reading_variance(along, noise.new_given(given, y)) * _stretch(bands, y)
+    reading = noise.reading_variance(along, noise.new_given(given, y)) * sigma_stretch(bands.noise, curve.scales.y, y)
     confidence, prediction = bands.half_widths(entries, along, variance, reading)
     return Prediction(
         y,
-        *_ends(back, mean, confidence),
-        *_ends(back, mean, prediction),
+        *interval_ends(back, mean, confidence),
+        *interval_ends(back, mean, prediction),
         extrapolated=beyond_range(curve, entries[:, None], along) > 0,
         lacks_noise=np.isnan(reading) & ~np.isnan(y),
     )
@@ -104,7 +105,9 @@ def _predicted(bands: Bands, entries: Integers, x: Floats, given: Floats | None)
 
 def _solved(bands: Bands, entries: Integers, y: Floats, given: Floats | None, replicates: float | None) -> Solutions:
     scales = bands.curves[0].scales
-    share = None if replicates is None else np.broadcast_to(_stretch(bands, y) / replicates, y.shape)
+    share = (
+        None if replicates is None else np.broadcast_to(sigma_stretch(bands.noise, scales.y, y) / replicates, y.shape)
+    )
     found = solve(bands, Readings(entries, scales.y.one_to_one(y), bands.noise.new_given(given, y), share))
     if not scales.x:
         return found
@@ -118,13 +121,12 @@ def _solved(bands: Bands, entries: Integers, y: Floats, given: Floats | None, re
     return take(found, is_real | (is_first & ~has_real[found.reading]))
 
 
-def _stretch(bands: Bands, y: Floats) -> Floats | float:
+def sigma_stretch(noise: Noise, scale: Transform, y: Floats) -> Floats | float:
     """A known sigma is in the units of y, so its variance on the fitted scale depends on y."""
-    scale = bands.curves[0].scales.y
-    return scale.slope(y) ** 2 if scale and not bands.noise.scale_is_estimated else 1.0
+    return scale.slope(y) ** 2 if scale and not noise.scale_is_estimated else 1.0
 
 
-def _ends(back: Transform, centre: Floats, half_width: Floats) -> tuple[Floats, Floats]:
+def interval_ends(back: Transform, centre: Floats, half_width: Floats) -> tuple[Floats, Floats]:
     low, high = centre - half_width, centre + half_width
     return _ordered(back, centre, low, high) if back else (low, high)
 

@@ -1,10 +1,10 @@
 """A family of models, and the comparison of its candidates on each group's rows."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import ClassVar, Generic, NamedTuple, Self
 
 import numpy as np
@@ -51,6 +51,16 @@ class Parameter(NamedTuple):
     std_error: float
 
 
+class Step(NamedTuple):
+    """The test of adding a term: F, or χ² where the noise is known."""
+
+    term: str
+    statistic: float
+    residual_df: int
+    p: float
+    df: int  # of the term
+
+
 @dataclass(frozen=True)
 class Chosen:
     """The model that the criterion chose. Its coefficients are worked out when first asked for."""
@@ -93,9 +103,9 @@ class Comparison(ABC):
     identity: ClassVar[str]  # the field of a label that names a candidate in machine formats
     has_one_x: ClassVar[bool]
     is_nested: bool  # whether each candidate holds the one before it
+    is_averaged = False  # whether the user asked for the average of the candidates
 
-    def __init__(self, labels: Sequence[Label], scoring: Scoring, scores: Scores, n: Integers, intercept: bool) -> None:
-        self.labels = labels
+    def __init__(self, scoring: Scoring, scores: Scores, n: Integers, intercept: bool) -> None:
         self.scoring = scoring
         self.scores = scores
         self.n = n
@@ -139,19 +149,64 @@ class Comparison(ABC):
     @abstractmethod
     def notices(self, group: int) -> list[Notice]: ...
 
+    def group_notices(self, cured: Sequence[int] = ()) -> list[Notice]:
+        """`cured` has the groups whose high degree is put down to outliers or to their scale."""
+        unfitted = int(np.count_nonzero(~self.fitted))
+        return [Notice("unfitted_groups", f"{counted(unfitted, 'group')} could not be fitted.")] if unfitted else []
+
+    @abstractmethod
+    def why_unfitted(self, group: int, dropped: int) -> AicfitError: ...
+
+    @abstractmethod
+    def only(self, groups: Index) -> Self: ...
+
     def remarks(self, group: int) -> list[str]:
         """Further lines of the verdict."""
         return []
 
+    def circumstances(self, group: int) -> dict[str, str]:
+        """What machine formats must say for the figures to be read rightly."""
+        return {}
+
     def further_results(self, group: int) -> dict[str, object]:
         """Further keys of the JSON."""
-        return {}
+        return dict(self.circumstances(group))
 
     def criterion_of(self, group: int) -> str:
         return CRITERION_KEYS[int(self.scores.criterion[group])]
 
-    def label(self, group: int, candidate: int) -> Label:
-        return self.labels[candidate]
+    @abstractmethod
+    def label(self, group: int, candidate: int) -> Label: ...
+
+    def labels_of(self, group: int) -> list[Label]:
+        return [self.label(group, at) for at in range(self.scores.rss.shape[1])]
+
+    def choices(self) -> list[int | str | None]:
+        """Each group's degree, name or terms; None where it has no fit."""
+        best = enumerate(zip(self.scores.best.tolist(), self.fitted.tolist(), strict=True))
+        return [getattr(self.label(group, at), self.identity) if fitted else None for group, (at, fitted) in best]
+
+    def is_alone(self, group: int) -> bool:
+        """Whether only one model was tried."""
+        return bool(self.scores.tried[group].sum() == 1 and not self.scores.ruled_out[group].any())
+
+    def is_proven(self, group: int) -> bool:
+        """Whether no model of the family can beat the chosen one."""
+        return True
+
+    def tests(self, group: int) -> tuple[Step, ...]:
+        """Of each candidate against the one before, where they are nested."""
+        if not self.is_nested:
+            return ()
+        scores = self.scores
+        tried = np.flatnonzero(scores.tried[group])
+        rss, k = self.misfit[group, tried], scores.k[group, tried]
+        residual_df = self.best.residual_df[group] + scores.k[group, scores.best[group]] - k[1:]
+        test = self.noise.nested_test(rss[:-1], rss[1:], np.diff(k), residual_df)
+        terms = [self.label(group, at).terms for at in tried.tolist()]
+        added = [next(term for term in later if term not in earlier) for earlier, later in pairwise(terms)]
+        figures = test.statistic, residual_df, test.p, np.diff(k)
+        return tuple(map(Step, added, *(figure.tolist() for figure in figures)))
 
     def chosen(self, group: int) -> Chosen:
         label = self.label(group, self.scores.best[group])
@@ -173,10 +228,12 @@ class Comparison(ABC):
     def _all_candidates(self, group: int) -> Iterator[Candidate]:
         scores = self.scores
         columns = scores.rss, scores.log_likelihood, scores.aic, scores.aicc, scores.bic, scores.delta, scores.weight
-        rows = zip(*(column[group].tolist() for column in (scores.k, scores.ruled_out, *columns)), strict=True)
-        for at, (k, reason, *figures) in enumerate(rows):
-            degree, terms, name = self.label(group, at)
-            yield Candidate._make((degree, terms, k, *_defined(figures), REASONS[reason], name, None))
+        figures = np.array([column[group] for column in columns])
+        defined = figures.astype(object)
+        defined[~np.isfinite(figures)] = None
+        degrees, terms, names = zip(*self.labels_of(group), strict=True)
+        reasons = map(REASONS.__getitem__, scores.ruled_out[group].tolist())
+        return map(Candidate, degrees, terms, scores.k[group].tolist(), *defined.tolist(), reasons, names)
 
 
 class CurveComparison(Comparison):
@@ -196,23 +253,6 @@ class CurveComparison(Comparison):
     def candidate_curves(self) -> Iterator[tuple[int, Curve, Integers]]:
         """Each candidate that is at hand, with its curve, and each group's entry there."""
 
-    @abstractmethod
-    def only(self, groups: Index) -> Self: ...
-
-    @abstractmethod
-    def why_unfitted(self, group: int, dropped: int) -> AicfitError: ...
-
-    @abstractmethod
-    def group_notices(self, cured: Sequence[int] = ()) -> list[Notice]:
-        """`cured` has the groups whose high degree is put down to outliers or to their scale."""
-
-    def choices(self) -> list[int | str | None]:
-        """Each group's degree or name; None where it has no fit."""
-        names = [getattr(label, self.identity) for label in self.labels]
-        return [
-            names[at] if fitted else None for at, fitted in zip(self.scores.best.tolist(), self.fitted, strict=True)
-        ]
-
 
 class Family(ABC, Generic[State, Batched]):
     """Its reducer gathers a `State`, in which `Batched` is the summary of each group's rows."""
@@ -226,9 +266,3 @@ class Family(ABC, Generic[State, Batched]):
 
 def undefined_aicc(n: int) -> AicfitError:
     return AicfitError(f"AICc is undefined on {counted(n, 'row')}.", f"Add data, or give {option('criterion', 'aic')}.")
-
-
-def _defined(figures: list[float]) -> Sequence[float | None]:
-    if math.isfinite(sum(figures)):
-        return figures
-    return [figure if math.isfinite(figure) else None for figure in figures]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from aicfit.models.comparison import Comparison
+from aicfit.models.comparison import Comparison, Step
 from aicfit.models.noise.equal import Equal
 from aicfit.numerics.distributions import chi_squared_tail
 
@@ -20,15 +20,6 @@ class Coefficient(NamedTuple):
     std_error: float
     low: float
     high: float
-
-
-class Step(NamedTuple):
-    """F, or χ² where the noise is known."""
-
-    term: str
-    statistic: float
-    residual_df: int
-    p: float
 
 
 class LackOfFit(NamedTuple):
@@ -71,7 +62,7 @@ def details_of(comparison: Comparison, group: int, level: float, diagnostics: "D
     coefficients = tuple(Coefficient(term, b, se, b - reach * se, b + reach * se) for term, b, se in rows)
     with np.errstate(over="ignore", invalid="ignore"):
         covariance = tuple(map(tuple, (root @ root.T).tolist()))
-    details = Details(level, coefficients, _steps(comparison, group), covariance, digits)
+    details = Details(level, coefficients, comparison.tests(group), covariance, digits)
     if not fit.noise.scale_is_estimated:
         details = details._replace(
             chi2=ChiSquared(float(fit.rss[group]), df, float(chi_squared_tail(fit.rss[group], np.asarray(df))))
@@ -81,7 +72,7 @@ def details_of(comparison: Comparison, group: int, level: float, diagnostics: "D
 
 def _with_diagnostics(details: Details, comparison: Comparison, group: int, found: "Diagnostics") -> Details:
     tried = np.flatnonzero(comparison.scores.tried[group]).tolist()
-    keys = {getattr(comparison.labels[at], comparison.identity): at for at in tried}
+    keys = {getattr(comparison.label(group, at), comparison.identity): at for at in tried}
     aics = {name: float(values[group]) for name, values in found.aic_by_noise.items()}
     return details._replace(
         lack_of_fit=_lack_of_fit(comparison, group, float(found.pure_error[group]), found.levels[group]),
@@ -99,15 +90,3 @@ def _lack_of_fit(comparison: Comparison, group: int, pure_error: float, levels: 
         return None
     f, p = Equal().nested_test(fit.rss[group], np.asarray(pure_error), np.asarray(df), np.asarray(pure_df))
     return LackOfFit(float(f), float(p), int(df), int(pure_df))
-
-
-def _steps(comparison: Comparison, group: int) -> tuple[Step, ...]:
-    if not comparison.is_nested:
-        return ()
-    scores = comparison.scores
-    tried = np.flatnonzero(scores.tried[group])
-    rss, k = comparison.misfit[group, tried], scores.k[group, tried]
-    residual_df = comparison.best.residual_df[group] + scores.k[group, scores.best[group]] - k[1:]
-    test = comparison.noise.nested_test(rss[:-1], rss[1:], np.diff(k), residual_df)
-    added = [comparison.labels[at].terms[-1] for at in tried[1:]]
-    return tuple(map(Step, added, test.statistic.tolist(), residual_df.tolist(), test.p.tolist()))

@@ -10,7 +10,7 @@ import numpy as np
 from aicfit.numerics.arrays import EPSILON, Floats, Numbers
 from aicfit.numerics.batches import take
 from aicfit.numerics.curves import Curves
-from aicfit.numerics.transform import ATOM, SUM, Scales, Step, Transform
+from aicfit.numerics.transform import ATOM, POWER, SUM, Scales, Step, Transform
 
 LEAST_DIGITS, READABLE_DIGITS, ALL_DIGITS = 6, 12, 17
 _FUNCTIONS = ("exp", "log", "log10", "log2", "sqrt")
@@ -119,6 +119,11 @@ def in_file_units(equation: str, scales: Scales) -> str:
     inner = re.sub(r"\bx\b", scales.x.text("x", within=ATOM), equation) if scales.x else equation
     whole = scales.y.inverse.text("\0", binds=SUM)
     return _as_python(whole).replace("\0", _as_python(inner) if scales.x else inner)
+
+
+def on_scale(variable: str, transform: Transform) -> str:
+    """As one factor of a product."""
+    return _as_python(transform.text("\0", within=POWER)).replace("\0", variable)
 
 
 def _as_python(text: str) -> str:

@@ -12,6 +12,7 @@ from aicfit.numerics.transform import PLAIN, Scales
 from aicfit.read.dataset import Dataset
 from aicfit.read.rows import Rows
 
+FAR_BETTER = 10  # by which another scale must win to be named
 NO_DEGREE = -1
 
 
@@ -28,7 +29,7 @@ class Point(NamedTuple):
 
 class BetterScale(NamedTuple):
     name: str  # log-x, log-y or log-log
-    degree: int
+    degree: int | None  # None for a regression
     gain: float | None  # in the criterion; None where it was judged on a sample
 
 

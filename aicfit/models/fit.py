@@ -92,7 +92,7 @@ class Curve(Fit):
 
     @abstractmethod
     def basis_at(self, groups: Integers, x: Floats) -> Floats:
-        """(group, parameter, point): the gradient of the curve, in the basis that is orthonormal on the whitened rows."""
+        """(group, parameter, point): the curve's gradient, in the basis that is orthonormal on the whitened rows."""
 
     @abstractmethod
     def exact_equation(self, group: int) -> tuple[str, float]:

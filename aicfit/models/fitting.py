@@ -1,36 +1,28 @@
-"""From a dataset to a model: the passes over the rows that each family needs."""
+"""From a dataset to a model: the passes over the rows that polynomials need."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
 
-from aicfit.errors import AicfitError, Notice, require
+from aicfit.errors import Notice
 from aicfit.fold.first_pass import first_pass
 from aicfit.fold.passes import Held, Passes
-from aicfit.fold.run import fold
-from aicfit.fold.sample import Sample
+from aicfit.fold.sample import PLOTTED_ROWS, Sample
 from aicfit.models.better_scale import better_scales
 from aicfit.models.choice import Choice, Survey, choose
+from aicfit.models.describing import named_noise, refuse_extreme_scale, subject_of
 from aicfit.models.families.polynomials import Degrees, Polynomials
-from aicfit.models.families.regressions import PredictorSets, Regressions
 from aicfit.models.findings import NO_DEGREE, Findings, Point, no_findings, points_by_group
 from aicfit.models.kept import Kept
 from aicfit.models.model import Compared, Model, Subject
 from aicfit.models.noise import Noise
-from aicfit.models.noise.weighted import Role, WeightRule
 from aicfit.models.outliers import Outliers, find_outliers
-from aicfit.numerics.arrays import Floats
 from aicfit.numerics.polynomial import rescale_x
 from aicfit.read.dataset import Dataset
-from aicfit.read.roles import KEY_JOINER
 from aicfit.read.rows import Rows, join_rows
 from aicfit.read.values.dates import DAY
-from aicfit.wording import option, quoted
-
-PLOTTED_ROWS = 3_000
 
 
 def fit_polynomials(dataset: Dataset, family: Polynomials, noise: Noise) -> tuple[Model[Degrees], tuple[Notice, ...]]:
@@ -54,15 +46,6 @@ def with_rows(model: Model[Compared], rows: Passes, dataset: Dataset) -> Model[C
     )
 
 
-def fit_regressions(dataset: Dataset, noise: Noise) -> Model[PredictorSets]:
-    family = Regressions(dataset)
-    factor = fold(dataset, family.reducer(noise)).of_all(1)
-    dataset.require_sound()
-    for at, field in enumerate([*dataset.roles.x, dataset.roles.y], 1):
-        _refuse_extreme_scale(factor.upper[..., at], field.column.label)
-    return Model(_subject(dataset, None), family.compare(factor, _named(noise, dataset)), no_findings(1))
-
-
 @contextmanager
 def surveyed(
     dataset: Dataset, family: Polynomials, noise: Noise, origin: float | None = None, held_rows: int | None = None
@@ -74,13 +57,16 @@ def surveyed(
     ):
         dataset.require_sound()
         summary, suspects = state.summaries.of_all(rows.count), state.suspect_rows()
-        _refuse_extreme_scale(summary.effects, dataset.roles.y.column.label)
+        refuse_extreme_scale(summary.effects, dataset.roles.y.column.label)
         if not dataset.roles.dated:
             origin = None
         else:
             origin = float(min(summary.low[summary.n > 0], default=0)) if origin is None else origin
             summary, rows = rescale_x(summary, origin, DAY), rows.in_days(origin)
-        yield _subject(dataset, origin), Survey(rows, _named(noise, dataset), summary, _in_days(suspects, origin))
+        yield (
+            subject_of(dataset, origin),
+            Survey(rows, named_noise(noise, dataset), summary, _in_days(suspects, origin)),
+        )
 
 
 def omitted_points(dataset: Dataset, subject: Subject) -> dict[int, tuple[Point, ...]]:
@@ -119,44 +105,3 @@ def plotted(rows: Held) -> Rows:
 
 def _in_days(rows: Rows | None, origin: float | None) -> Rows | None:
     return rows if rows is None or origin is None else rows.with_x((rows.x - origin) / DAY)
-
-
-def _subject(dataset: Dataset, origin: float | None) -> Subject:
-    roles, census = dataset.roles, dataset.census
-    by = KEY_JOINER.join(filter(None, ["file" * dataset.options.by_file, roles.grouping])) or None
-    hint = f"Check that {option('by')} names the right one."
-    require(census.codes, f"Column {quoted(by or '')} has no group keys.", hint)
-    return Subject(
-        predictors=tuple(field.column.label for field in roles.x),
-        y=", ".join(roles.y_labels),
-        by=by,
-        origin=origin,
-        zoned=census.zoned,
-        units={
-            axis: unit
-            for axis, it in (("x", roles.x[0]), ("y", roles.y))
-            if (unit := census.units.get(it.column.label))
-        },
-        keys=census.keys,
-        dropped=census.dropped,
-        log_jacobian=census.log_jacobian,
-        scales=roles.scales,
-        several_y=tuple(roles.y_labels) if roles.more_y else (),
-        sources=dataset.paths,
-        by_file=dataset.options.by_file,
-        has_several_files=len(dataset.sources) > 1,
-    )
-
-
-def _named(noise: Noise, dataset: Dataset) -> Noise:
-    roles, given = dataset.roles, dataset.roles.given
-    if not (given and given.transform and noise.scale_is_estimated):
-        return noise.with_column(given and given.label)
-    role: Role = "y" if given.column == roles.y.column else "x" if given.column == roles.x[0].column else "column"
-    return WeightRule(given.transform, role, given.column.label, roles.scales.x)
-
-
-def _refuse_extreme_scale(coordinates: Floats, name: str) -> None:
-    size = float(abs(coordinates).max(initial=0))
-    if not math.isfinite(size) or size > 1e140 or 0 < size < 1e-140:
-        raise AicfitError(f"The squares of {quoted(name)} are beyond floating point.", "Rescale it, or the weights.")

@@ -37,7 +37,7 @@ class Subject:
     has_several_files: bool = False
     scales: Scales = PLAIN  # that the user asked for
     several_y: tuple[str, ...] = ()
-    units: Mapping[str, str] = field(default_factory=dict)  # of x and y, where the file gives them
+    units: Mapping[str, str] = field(default_factory=dict)  # of x (or each predictor) and y, where the file gives them
     by_file: bool = False  # whether each key starts with a file's name
     zoned: bool | None = None  # whether the dates had offsets from UTC, where that is known
 
@@ -80,28 +80,25 @@ class Model(Generic[Compared]):
         notices = [] if self.findings.within else self.comparison.notices(group)
         return [it for it in notices if it.code != "highest_degree_won"] if self._is_cured(group) else notices
 
-    def group_notices(self: "Model[CurveComparison]") -> list[Notice]:
+    def group_notices(self) -> list[Notice]:
         suspects = {*self.findings.degree_without_outliers, *self.findings.better_scale}
         notices = self.comparison.group_notices(cured=list(filter(self._is_cured, suspects)))
         return [it for it in notices if it.code == "unfitted_groups"] if self.findings.within else notices
 
-    def why_unfitted(self: "Model[CurveComparison]", group: int) -> AicfitError:
+    def why_unfitted(self, group: int) -> AicfitError:
         if self.findings.within and self.comparison.scores.tried[group].any():
             return AicfitError(f"No degree {self.findings.within[group].shortfall}")
         return self.comparison.why_unfitted(group, self.subject.dropped[group])
 
     def _is_cured(self, group: int) -> bool:
-        """A high degree that only bends towards outliers, or makes up for the scale, is no reason to try a higher one."""
+        """A degree that only bends towards outliers, or makes up for the scale, is no reason to try a higher one."""
         best = self.comparison.scores.best[group]
         return (
             bool(self.findings.degree_without_outliers.get(group, best) < best) or group in self.findings.better_scale
         )
 
 
-Curved = TypeVar("Curved", bound=CurveComparison)
-
-
-def one_group(model: Model[Curved], group: int) -> Model[Curved]:
+def one_group(model: Model[Compared], group: int) -> Model[Compared]:
     """A group as a model of its own."""
     subject = model.subject
     if not subject.by:

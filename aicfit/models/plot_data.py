@@ -11,6 +11,7 @@ from aicfit.models.findings import Point
 from aicfit.models.fit import Curve
 from aicfit.models.model import Model
 from aicfit.numerics.arrays import Floats
+from aicfit.numerics.transform import Transform
 from aicfit.read.values.dates import DAY, EARLIEST, LATEST
 
 GRID_POINTS = 400
@@ -58,11 +59,7 @@ def plot_data(model: Model[CurveComparison]) -> PlotData:
     x, y, given = _points(model)
     low, high = np.sort(curve.scales.x.inverse(np.array([curve.low[entry], curve.high[entry]])))
     origin = _origin_of_date_axis(subject.origin, low, high)
-    log_x = subject.origin is None and ((curve.scales.x.is_logarithm and high > 10 * low) or _is_dilution(x, low, high))
-    least = float(x[x > 0].min(initial=high))
-    linear_below = least if low == 0 and subject.origin is None and _is_dilution(x[x > 0], least, high) else 0
-    grid = np.geomspace(low, high, GRID_POINTS) if log_x else _linear_grid(x, low, high)
-    grid = np.union1d(grid, np.geomspace(least, high, GRID_POINTS)) if linear_below else grid
+    grid, log_x, linear_below = _axis(x, low, high, curve.scales.x, is_dated=subject.origin is not None)
     on_grid = in_file_units(curve, entry, grid)
     entries = _entries(fits, grid, on_grid)
     return PlotData(
@@ -131,7 +128,7 @@ def _entries(fits: CurveComparison, grid: Floats, chosen: Floats) -> list[Entry]
             is_ruled_out=scores.ruled_out[0, at] != NOT_RULED_OUT,
             curve=curves.get(at, np.zeros(0)),
         )
-        for at, (label, delta) in enumerate(zip(fits.labels, scores.delta[0], strict=False))
+        for at, (label, delta) in enumerate(zip(fits.labels_of(0), scores.delta[0], strict=True))
     ]
 
 
@@ -147,6 +144,16 @@ def _sigma(model: Model[CurveComparison], x: Floats, y: Floats, given: Floats | 
     if noise.scale_is_estimated or (root_weights := noise.root_weights(x, given)) is None:
         return None
     return 1 / abs(root_weights * model.subject.scales.y.slope(y))
+
+
+def _axis(x: Floats, low: float, high: float, scale: Transform, is_dated: bool) -> tuple[Floats, bool, float]:
+    """The grid; whether the axis is logarithmic; and where there is a blank, the x above which it is."""
+    if not is_dated and ((scale.is_logarithm and high > 10 * low) or _is_dilution(x, low, high)):
+        return np.geomspace(low, high, GRID_POINTS), True, 0
+    grid, least = _linear_grid(x, low, high), float(x[x > 0].min(initial=high))
+    if low == 0 and not is_dated and _is_dilution(x[x > 0], least, high):
+        return np.union1d(grid, np.geomspace(least, high, GRID_POINTS)), False, least
+    return grid, False, 0
 
 
 def _linear_grid(x: Floats, low: float, high: float) -> Floats:

@@ -65,6 +65,15 @@ def pack_groups(codes: Integers) -> Iterator[Packing]:
         first += len(groups)
 
 
+def rows_by_group(codes: Integers) -> Iterator[tuple[int, Index]]:
+    """Each code that occurs, with its rows."""
+    if len(codes) and codes.min() == codes.max():
+        return iter([(int(codes[0]), slice(None))])
+    order = np.argsort(codes, kind="stable")
+    groups, starts = np.unique(codes[order], return_index=True)
+    return zip(groups.tolist(), np.split(order, starts[1:]), strict=False)
+
+
 def _order_by_group(codes: Integers) -> Integers:
     """A stable sort. numpy sorts values several times faster than it ranks them, so each carries its own position."""
     keys = codes << _POSITION_BITS

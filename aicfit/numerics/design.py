@@ -1,14 +1,13 @@
 """Regressions on sets of predictors, all read off one factor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.arrays import Flags, Floats
 from aicfit.numerics.linear import invert_upper, nested_coefficients, nested_rss, rounding, triangle
 from aicfit.numerics.regression import Factor
-from aicfit.numerics.subsets import Cost, best_subsets
 
 # A column computed from others and saved with a dozen digits differs from their span by about this share.
 DEPENDENT = 1e-11
@@ -32,6 +31,11 @@ class Design(NamedTuple):
     @property
     def spreads(self) -> Floats:
         return np.linalg.norm(self.columns, axis=0)
+
+    @property
+    def floors(self) -> Floats:
+        """With no more than this left of it, a column is a combination of others."""
+        return 4 * self.rounding + DEPENDENT * self.spreads
 
 
 class Regression(NamedTuple):
@@ -67,7 +71,7 @@ def independent(design: Design, predictors: Sequence[int]) -> list[int]:
     room = min(len(predictors), design.rank_limit)
     orthonormal = np.zeros((room, len(design.columns)))
     inverse = np.zeros((room, room))
-    floors = 4 * design.rounding + DEPENDENT * design.spreads
+    floors = design.floors
     kept: list[int] = []
     for j in predictors:
         has_room = len(kept) < room
@@ -104,22 +108,3 @@ def regress(design: Design, terms: Sequence[int]) -> Regression:
         coefficients=np.append(intercept, slopes[:, -1]) + 0.0,  # adding zero turns -0.0 into 0.0
         root=root,
     )
-
-
-def search(
-    design: Design, predictors: Sequence[int], cost: Cost, top: int, report: Callable[[int], None]
-) -> list[list[int]]:
-    """The `top` subsets of the predictors that cost least, best first."""
-    columns = design.columns[:, [*predictors, -1]]
-    if len(predictors) > design.rank_limit:
-        # The search inverts the factor. A ridge far below any real residual allows that on too few rows.
-        columns = np.vstack([columns, np.diag(1e-9 * design.spreads[[*predictors, -1]])[:-1]])
-    # Exact fits differ only by rounding: under this floor they tie, and the penalty picks the smallest.
-    floor = (design.rounding[-1] + DEPENDENT * design.spreads[-1]) ** 2 or 1e-300
-
-    def floored_cost(rss: Floats, size: Integers) -> Floats:
-        return cost(np.maximum(rss, floor), size)
-
-    found = best_subsets(triangle(columns), floored_cost, top, report)
-    subsets = [[predictors[j] for j in subset] for subset in found]
-    return [terms for terms in subsets if independent(design, terms) == terms]

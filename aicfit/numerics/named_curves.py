@@ -49,7 +49,7 @@ class Kind(NamedTuple):
         return (along - frame.origin[:, None]) / frame.unit[:, None]
 
     def columns(self, u: Floats, inner: Floats) -> list[Floats]:
-        """All but the baseline's. u is (batch, rows), `inner` (batch, trials, parameter), and a column has all three."""
+        """All but the baseline's. u is (batch, rows), `inner` (batch, trials, parameter), and a column has all."""
         return self.shape.columns(u[:, None], *np.moveaxis(inner, -1, 0)[..., None])
 
 

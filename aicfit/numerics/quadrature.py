@@ -46,7 +46,7 @@ def _points(jacobi: Floats, summary: Summary) -> Quadrature:
 
 
 class Sketch(NamedTuple):
-    """Rows that give nearly the same least squares as far more, for any curve that is smooth within a thousandth of them."""
+    """Rows that give nearly the least squares of far more, for a curve that is smooth within a thousandth of them."""
 
     x: Floats
     y: Floats

@@ -61,6 +61,19 @@ def merge(first: Factor, second: Factor) -> Factor:
     return Factor(n=n, log_weight=first.log_weight + second.log_weight, shift=shift, upper=upper)
 
 
+def with_combinations(factor: Factor, constants: Floats, shares: Floats) -> Factor:
+    """With further columns, each a constant plus shares of the others. `shares` is (batch, column, new column)."""
+    shift = np.hstack([factor.shift, constants + (factor.shift[:, None] @ shares)[:, 0]])
+    return factor._replace(shift=shift, upper=np.concatenate([factor.upper, factor.upper[..., 1:] @ shares], 2))
+
+
+def rearranged(factor: Factor, columns: Sequence[int]) -> Factor:
+    """With these columns, counted from the one after the ones. -1 stands for a column of zeros."""
+    at = np.array(columns)
+    upper = np.pad(factor.upper, ((0, 0), (0, 0), (0, 1)))[..., np.append(0, np.where(at < 0, -1, at + 1))]
+    return factor._replace(shift=np.pad(factor.shift, ((0, 0), (0, 1)))[:, at], upper=triangle(upper))
+
+
 def _is_well_conditioned(gram: Floats) -> bool:
     sizes = np.sqrt(gram.diagonal(0, 1, 2))[..., None]
     return bool(sizes.all() and np.linalg.eigvalsh(gram / sizes / sizes.mT).min(initial=1) > WELL_CONDITIONED)

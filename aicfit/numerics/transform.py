@@ -24,7 +24,7 @@ class _Operation(NamedTuple):
     needs: int  # of u's text, to do without brackets
     value: Callable[[Floats, float], Floats]
     slope: Callable[[Floats, float], Floats | float]
-    inverse: Callable[[float], tuple[Step, ...]]
+    inverse: str  # the operation that undoes it with the same constant, if there is one
 
 
 def _root(u: Floats, c: float) -> Floats:
@@ -32,34 +32,34 @@ def _root(u: Floats, c: float) -> Floats:
     return np.copysign(abs(u) ** (1 / c), u) if c % 2 == 1 else np.maximum(u, 0) ** (1 / c)
 
 
-def _then(name: str, constant: float = 0) -> tuple[Step, ...]:
-    return (Step(name, constant),)
-
-
 _OPERATIONS = {
-    "plus": _Operation("{u} + {c}", SUM, SUM, np.add, lambda u, c: 1, lambda c: _then("plus", -c)),
-    "from": _Operation("{c} - {u}", SUM, PRODUCT, lambda u, c: c - u, lambda u, c: -1, lambda c: _then("from", c)),
-    "times": _Operation("{u}*{c}", PRODUCT, PRODUCT, np.multiply, lambda u, c: c, lambda c: _then("over", c)),
-    "over": _Operation("{u}/{c}", PRODUCT, PRODUCT, np.divide, lambda u, c: 1 / c, lambda c: _then("times", c)),
-    "into": _Operation("{c}/{u}", PRODUCT, POWER, lambda u, c: c / u, lambda u, c: -c / u**2, lambda c: _then("into", c)),
-    "power": _Operation("{u}^{c}", POWER, ATOM, np.power, lambda u, c: c * u ** (c - 1), lambda c: _then("root", c)),
-    "root": _Operation("{u}^(1/{c})", POWER, ATOM, _root, lambda u, c: _root(u, c) / (c * u), lambda c: _then("power", c)),
-    "base": _Operation(
-        "{c}^{u}", POWER, ATOM, lambda u, c: c**u, lambda u, c: math.log(c) * c**u,
-        lambda c: _then("ln") + _then("over", math.log(c)),
-    ),
-    "ln": _Operation("ln({u})", ATOM, SUM, lambda u, c: np.log(u), lambda u, c: 1 / u, lambda c: _then("exp")),
-    "log10": _Operation(
-        "log10({u})", ATOM, SUM, lambda u, c: np.log10(u), lambda u, c: 1 / (u * math.log(10)), lambda c: _then("base", 10)
-    ),
-    "log2": _Operation(
-        "log2({u})", ATOM, SUM, lambda u, c: np.log2(u), lambda u, c: 1 / (u * math.log(2)), lambda c: _then("base", 2)
-    ),
-    "exp": _Operation("exp({u})", ATOM, SUM, lambda u, c: np.exp(u), lambda u, c: np.exp(u), lambda c: _then("ln")),
-    "sqrt": _Operation(
-        "sqrt({u})", ATOM, SUM, lambda u, c: np.sqrt(u), lambda u, c: 0.5 / np.sqrt(u), lambda c: _then("root", 0.5)
-    ),
-}  # fmt: skip
+    "plus": _Operation("{u} + {c}", SUM, SUM, np.add, lambda u, c: 1, ""),
+    "from": _Operation("{c} - {u}", SUM, PRODUCT, lambda u, c: c - u, lambda u, c: -1, "from"),
+    "times": _Operation("{u}*{c}", PRODUCT, PRODUCT, np.multiply, lambda u, c: c, "over"),
+    "over": _Operation("{u}/{c}", PRODUCT, PRODUCT, np.divide, lambda u, c: 1 / c, "times"),
+    "into": _Operation("{c}/{u}", PRODUCT, POWER, lambda u, c: c / u, lambda u, c: -c / u**2, "into"),
+    "power": _Operation("{u}^{c}", POWER, ATOM, np.power, lambda u, c: c * u ** (c - 1), "root"),
+    "root": _Operation("{u}^(1/{c})", POWER, ATOM, _root, lambda u, c: _root(u, c) / (c * u), "power"),
+    "base": _Operation("{c}^{u}", POWER, ATOM, lambda u, c: c**u, lambda u, c: math.log(c) * c**u, ""),
+    "ln": _Operation("ln({u})", ATOM, SUM, lambda u, c: np.log(u), lambda u, c: 1 / u, "exp"),
+    "log10": _Operation("log10({u})", ATOM, SUM, lambda u, c: np.log10(u), lambda u, c: 1 / (u * math.log(10)), ""),
+    "log2": _Operation("log2({u})", ATOM, SUM, lambda u, c: np.log2(u), lambda u, c: 1 / (u * math.log(2)), ""),
+    "exp": _Operation("exp({u})", ATOM, SUM, lambda u, c: np.exp(u), lambda u, c: np.exp(u), "ln"),
+    "sqrt": _Operation("sqrt({u})", ATOM, SUM, lambda u, c: np.sqrt(u), lambda u, c: 0.5 / np.sqrt(u), ""),
+}
+
+
+def _undoing(step: Step) -> tuple[Step, ...]:
+    match step.name:
+        case "plus":
+            return (Step("plus", -step.constant),)
+        case "base":
+            return Step("ln"), Step("over", math.log(step.constant))
+        case "log10" | "log2":
+            return (Step("base", int(step.name.removeprefix("log"))),)
+        case "sqrt":
+            return (Step("root", 0.5),)
+    return (Step(_OPERATIONS[step.name].inverse, step.constant),)
 
 
 class Transform(NamedTuple):
@@ -78,7 +78,7 @@ class Transform(NamedTuple):
 
     @property
     def inverse(self) -> "Transform":
-        return Transform(tuple(undo for name, c in reversed(self.steps) for undo in _OPERATIONS[name].inverse(c)))
+        return Transform(tuple(undo for step in reversed(self.steps) for undo in _undoing(step)))
 
     @property
     def is_logarithm(self) -> bool:

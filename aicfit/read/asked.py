@@ -1,7 +1,7 @@
 """Reads the table that a model is asked about. Every row is kept, with its other columns as text."""
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -18,6 +18,12 @@ from aicfit.read.values.notation import Notation
 from aicfit.wording import option, quoted
 
 
+class Predictor(NamedTuple):
+    column: str
+    is_category: bool
+    unit: str
+
+
 class Asked(NamedTuple):
     """The columns to find, by role: x, y, noise and by."""
 
@@ -28,47 +34,65 @@ class Asked(NamedTuple):
     zoned: bool | None  # whether the model's dates had offsets from UTC, if that is known
     unit: str  # of the given values in the model's data, if it had one
     needs_key: bool
+    predictors: Sequence[Predictor] | None = None  # of a regression, in place of x
 
 
 class AskedRows(NamedTuple):
-    values: Floats
+    values: Floats  # for a regression, (row, predictor)
     observed: Floats | None
     given: Floats | None
     keys: Keys | None
     kept: list[tuple[str, list[str]]]
     column: str  # that has the values
     repeated: str  # the column that is not kept, because the answer has it under the same name
+    levels: Mapping[str, Mapping[float, str]]  # by category, the name of each code
 
 
 def read_asked(source: Source, asked: Asked, options: Options, notices: list[Notice]) -> Iterator[AskedRows]:
     """The table's notices are added to `notices` at the end."""
-    name = asked.named.get(asked.axis) or asked.saved[asked.axis]
-    with open_table(source, options, Expected(1, [name.strip().lower()])) as table:
-        fields = _fields(table, asked)
+    names = [it.column for it in asked.predictors or ()] or [asked.named.get(asked.axis) or asked.saved[asked.axis]]
+    with open_table(source, options, Expected(1, [name.strip().lower() for name in names])) as table:
+        values = _value_fields(table, asked)
+        others = _other_fields(table, asked, values)
         key = find_column(table, asked.saved["by"]) if asked.needs_key else None
-        table.notations = {fields["values"].column.label: Notation(stated_unit=asked.unit, zoned=asked.zoned)}
-        for read in table.pieces(list(fields.values()), key, texts=True):
-            yield _rows(read(), table, fields, asked)
+        for read in table.pieces([*values, *others.values()], key, texts=True):
+            yield _rows(read(), table, values, others, asked)
         notices += table.notices
 
 
-def _fields(table: Table, asked: Asked) -> dict[str, Field]:
-    values = _values_column(table, asked)
+def _value_fields(table: Table, asked: Asked) -> list[Field]:
+    """The table is also told what the model's data settled about them."""
+    if asked.predictors is not None:
+        columns = [_saved_column(table, it.column) or _refuse_absent(table, it.column) for it in asked.predictors]
+        pairs = list(zip(columns, asked.predictors, strict=True))
+        table.notations = {column.label: Notation(stated_unit=it.unit) for column, it in pairs}
+        return [Field(column, "category" if it.is_category else "number") for column, it in pairs]
+    column = _values_column(table, asked)
+    table.notations = {column.label: Notation(stated_unit=asked.unit, zoned=asked.zoned)}
+    return [Field(column, "number") if asked.origin is None else dated_field(table, column, table.columns)]
+
+
+def _other_fields(table: Table, asked: Asked, values: list[Field]) -> dict[str, Field]:
     observed = _column(table, asked, "y") if asked.axis == "x" else None
-    others = {"observed": None if observed == values else observed, "given": _column(table, asked, "noise")}
-    return {
-        "values": Field(values, "number") if asked.origin is None else dated_field(table, values, table.columns),
-        **{role: Field(column, "number") for role, column in others.items() if column},
-    }
+    is_taken = observed in [field.column for field in values]
+    others = {"observed": None if is_taken else observed, "given": _column(table, asked, "noise")}
+    return {role: Field(column, "number") for role, column in others.items() if column}
+
+
+def _saved_column(table: Table, label: str) -> Column | None:
+    return column_named(table, label) or next((column for column in table.columns if column.label == label), None)
+
+
+def _refuse_absent(table: Table, label: str, advice: str = "") -> NoReturn:
+    message = f"There is no column {quoted(label)}, which the model was fitted on."
+    raise AicfitError(message, describe_columns(table) + advice, table.name)
 
 
 def _column(table: Table, asked: Asked, role: str) -> Column | None:
     """As the user names it, else as the model does."""
     if role in asked.named:
         return find_column(table, asked.named[role])
-    if (saved := asked.saved.get(role)) is None:
-        return None
-    return column_named(table, saved) or next((column for column in table.columns if column.label == saved), None)
+    return _saved_column(table, asked.saved[role]) if role in asked.saved else None
 
 
 def _values_column(table: Table, asked: Asked) -> Column:
@@ -80,30 +104,37 @@ def _values_column(table: Table, asked: Asked) -> Column:
     opposite = _column(table, asked, "y" if asked.axis == "x" else "x")
     saved = quoted(asked.saved[asked.axis])
     if len(rest) != 1 or (rest[0] == opposite and table.has_header):
-        hint = f"{describe_columns(table)} Choose one with {option(asked.axis)}."
-        raise AicfitError(f"There is no column {saved}, which the model was fitted on.", hint, table.name)
+        _refuse_absent(table, asked.saved[asked.axis], f" Choose one with {option(asked.axis)}.")
     if len(table.columns) > 1:
         table.note("column_assumed", f"took {quoted(rest[0].label)}, the only column of values, for {saved}.")
     return rest[0]
 
 
-def _rows(piece: Piece, table: Table, fields: dict[str, Field], asked: Asked) -> AskedRows:
-    found = dict(zip(fields, finite_values(piece, list(fields.values()), table).columns, strict=True))
-    values, given, column = found["values"], found.get("given"), fields["values"].column
-    if table.options.missing == "error":
-        refuse_any(np.isnan(values), piece, table, column, "The value is missing.", "Fill it in.", values)
-    if given is not None:
-        refuse_any(given <= 0, piece, table, fields["given"].column, "{:g} is not positive.", "Correct it.", given)
-    repeated = asked.axis if column.label == asked.axis and asked.origin is None else ""
+def _rows(piece: Piece, table: Table, fields: list[Field], others: dict[str, Field], asked: Asked) -> AskedRows:
+    columns = finite_values(piece, [*fields, *others.values()], table).columns
+    values, found = columns[: len(fields)], dict(zip(others, columns[len(fields) :], strict=True))
+    for field, own in zip(fields, values, strict=True) if table.options.missing == "error" else ():
+        refuse_any(np.isnan(own), piece, table, field.column, "The value is missing.", "Fill it in.", own)
+    if (given := found.get("given")) is not None:
+        refuse_any(given <= 0, piece, table, others["given"].column, "{:g} is not positive.", "Correct it.", given)
+    label = fields[0].column.label if asked.predictors is None else ""
+    repeated = asked.axis if label == asked.axis and asked.origin is None else ""
     return AskedRows(
-        values=values if asked.origin is None else (values - asked.origin) / DAY,
+        values=_joined(values, len(piece.lines), asked),
         observed=found.get("observed"),
         given=given,
-        keys=piece.keys,
+        keys=piece.groups,
         kept=_kept(piece, table, repeated),
-        column=column.label,
+        column=label,
         repeated=repeated,
+        levels=piece.levels,
     )
+
+
+def _joined(values: list[Floats], rows: int, asked: Asked) -> Floats:
+    if asked.predictors is not None:
+        return np.reshape(values, (len(values), rows)).T
+    return values[0] if asked.origin is None else (values[0] - asked.origin) / DAY
 
 
 def _kept(piece: Piece, table: Table, repeated: str) -> list[tuple[str, list[str]]]:

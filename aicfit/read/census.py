@@ -1,5 +1,6 @@
 """What a pass over the sources has met: the groups, and the rows that were left out."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,7 +9,6 @@ from aicfit.errors import AicfitError, Notice
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.options import MAX_GROUPS
 from aicfit.read.nines import Extreme, merged
-from aicfit.read.roles import Roles
 from aicfit.read.rows import LINE_BITS, Rows
 from aicfit.read.table import Origin
 from aicfit.read.usable import Block
@@ -16,6 +16,7 @@ from aicfit.read.values.notation import mixed_zones, other_unit
 from aicfit.wording import counted, listed, option, quoted
 
 MOST_FILE_NOTICES = 6
+MOST_NAMED_LEVELS = 100_000  # of a category: far more than a fit takes, since those of dropped rows count here
 
 
 class Census:
@@ -28,6 +29,8 @@ class Census:
         self.log_jacobian = np.zeros(len(self.codes))
         self.used = 0
         self.omitted: list[Rows] = []  # at the user's wish
+        self.blanks = Counter[str]()  # by column, how many of the dropped rows lack it
+        self.levels: dict[str, dict[float, str]] = {}  # by category, the name of each code
         self.keyless = 0
         self.outside = 0
         self.comments = 0
@@ -55,7 +58,9 @@ class Census:
         self.comments += block.comments
         self.used += block.rows.size
         self.file_notices += block.notices
+        self.blanks.update(block.blanks)
         self._widen(block.extremes)
+        self._name(block.levels)
         if block.omitted:
             self.omitted.append(block.omitted.renumbered(codes))
         rows = block.rows.renumbered(codes)
@@ -77,7 +82,9 @@ class Census:
         self.comments += other.comments
         self.origins |= other.origins
         self.file_notices += other.file_notices
+        self.blanks.update(other.blanks)
         self._widen(other.extremes)
+        self._name(other.levels)
         for column, unit in other.units.items():
             if self.units.setdefault(column, unit) != unit:
                 raise other_unit(unit, self.units[column], next(iter(other.origins.values())).name)
@@ -86,7 +93,7 @@ class Census:
         self.zoned = other.zoned if self.zoned is None else self.zoned
         return codes
 
-    def notices(self, roles: Roles) -> list[Notice]:
+    def notices(self) -> list[Notice]:
         notices = self.file_notices[:MOST_FILE_NOTICES]
         if len(self.file_notices) > MOST_FILE_NOTICES:
             hidden = len(self.file_notices) - MOST_FILE_NOTICES + 1
@@ -94,8 +101,9 @@ class Census:
         if self.comments:
             notices.append(Notice("comments", f"Skipped {counted(self.comments, 'comment line')} among the data."))
         if dropped := int(self.dropped.sum()) + self.keyless:
-            columns = [*(field.column for field in roles.fields), roles.by]
-            names = listed([*dict.fromkeys(quoted(column.label) for column in columns if column)], 6, "or")
+            causes = (+self.blanks).most_common()
+            counts = [f"{quoted(label)} ({count:,})" if len(causes) > 1 else quoted(label) for label, count in causes]
+            names = listed(counts, 8, "or")
             notices.append(Notice("dropped_rows", f"Dropped {counted(dropped, 'row')} with no value for {names}."))
         if self.outside:
             message = f"Left out {counted(self.outside, 'row')} outside {option('x_range')}."
@@ -105,6 +113,11 @@ class Census:
     def _widen(self, extremes: Mapping[str, list[Extreme]]) -> None:
         for column, found in extremes.items():
             self.extremes[column] = merged(self.extremes.get(column, []), found)
+
+    def _name(self, levels: Mapping[str, Mapping[float, str]]) -> None:
+        for column, names in levels.items():
+            if len(known := self.levels.setdefault(column, {})) < MOST_NAMED_LEVELS:
+                known.update(names)
 
     def _count(self, keys: list[str], dropped: Integers, log_jacobian: Floats | None) -> Integers:
         """The keys' numbers. An empty key is no group, and gets -1."""

@@ -48,9 +48,13 @@ def column_named(table: Table, name: str, among: Sequence[Column] | None = None)
 
 def holding_values(table: Table, columns: Sequence[Column], least: int = 0) -> list[Column]:
     """Those of numbers or dates, less any of row names. Durations and numbers with units count to make up `least`."""
-    named = [column for column in columns if not (table.has_header and _ROW_NAMES.fullmatch(folded(column.name)))]
+    named = [column for column in columns if not holds_row_names(table, column)]
     plain = [column for column in named if column.kind in ("number", "date")]
     return plain if len(plain) >= least else [column for column in named if column.kind in VALUE_KINDS]
+
+
+def holds_row_names(table: Table, column: Column) -> bool:
+    return table.has_header and bool(_ROW_NAMES.fullmatch(folded(column.name)))
 
 
 def shortest_name(table: Table, column: Column) -> Name:

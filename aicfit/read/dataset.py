@@ -1,7 +1,7 @@
 """Sources and their resolved columns: the data of one call, which can be read more than once."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import partial
@@ -65,7 +65,7 @@ class Dataset:
 
     @property
     def notices(self) -> list[Notice]:
-        return self.census.notices(self.roles)
+        return self.census.notices()
 
     def readers(self) -> Iterator[Callable[[], Block]]:
         """Starts a pass. The jobs may run on any thread, and their blocks go to `census.admit` in this order."""
@@ -91,7 +91,7 @@ class Dataset:
         self.census.origins[source_number] = table.origin
         roles = match_roles(table, self.wanted, self._roles) if self._roles else self._resolve(table)
         jobs = table.pieces(roles.fields, roles.by)
-        self.census.zoned = table.notations[roles.x[0].column.label].zoned
+        self.census.zoned = table.notations[roles.x[0].column.label].zoned if roles.dated else None
         self.census.units |= {column: it.stated_unit for column, it in table.notations.items() if it.stated_unit}
         self.census.file_notices += table.notices
         return (partial(self._block, read, table, roles, source_number) for read in jobs)
@@ -108,6 +108,10 @@ class Dataset:
             for source_number, file in enumerate(self.files)
             for part in split_file(file, self.options)
         ]
+
+    def leave_out(self, labels: Collection[str]) -> None:
+        """These predictors, from the next pass on."""
+        self._roles = self.roles._replace(x=tuple(field for field in self.roles.x if field.label not in labels))
 
     def locate(self, place: int) -> Place:
         source_number, number = divmod(place, 1 << LINE_BITS)

@@ -16,7 +16,7 @@ def rescaled(block: Block, roles: Roles, sigma_is_known: bool) -> Block:
     """A value outside an expression's domain is refused. Omitted rows stay in the file's units."""
     if not any(field.transform for field in roles.fields):
         return block
-    rows, is_curve = block.rows, len(roles.x) == 1
+    rows, is_curve = block.rows, not roles.x[0].is_predictor
     predictors = (_values(x, field, rows, is_curve) for x, field in zip(rows.predictors, roles.x, strict=True))
     given = None if rows.given is None or not roles.given else _given(rows.given, roles.given, rows)
     scaled = rows._replace(predictors=tuple(predictors), y=_values(rows.y, roles.y, rows, True), given=given)

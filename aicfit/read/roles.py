@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from aicfit.errors import AicfitError, require
 from aicfit.numerics.transform import IDENTITY, PLAIN, Scales, Transform
-from aicfit.options import MAX_PREDICTORS
 from aicfit.read.columns import (
     Name,
     column_named,
@@ -35,13 +34,16 @@ class Wanted(NamedTuple):
     y: Name | None = None
     given: Name | None = None  # the weights or sigmas
     by: Name | None = None
-    most_predictors: int = 1
     usual: tuple[str, str] = ("x", "y")  # the names to look for first
     more_y: tuple[Name, ...] = ()  # each y is then a group
     scales: Scales = PLAIN  # to follow any expressions
     usual_scales: Scales = PLAIN  # where neither is given
     sigma_is_known: bool = False
     needs_zero: str = ""  # an option that needs x to have a true zero, if one is given
+
+    @property
+    def has_one_x(self) -> bool:
+        return self.command != "variables"
 
     @property
     def y_names(self) -> list[Name]:
@@ -82,7 +84,7 @@ class Roles(NamedTuple):
 
     @property
     def scales(self) -> Scales:
-        return Scales(self.x[0].transform if len(self.x) == 1 else IDENTITY, self.y.transform)
+        return Scales(IDENTITY if self.x[0].is_predictor else self.x[0].transform, self.y.transform)
 
     @property
     def dated(self) -> bool:
@@ -90,14 +92,13 @@ class Roles(NamedTuple):
 
 
 def assign_roles(table: Table, wanted: Wanted) -> Roles:
-    x_columns, x_transforms = _expressions(table, wanted.x)
     y_columns, y_transforms = _expressions(table, wanted.y_names)
     by = None if wanted.by is None else find_column(table, wanted.by)
-    taken = [*x_columns, *y_columns, by, _own_column(table, wanted.given)]
+    taken = [*y_columns, by, _own_column(table, wanted.given)]
     free = [column for column in table.columns if column not in taken]
-    x, y = _predictor_fields(table, wanted, free, x_columns, y_columns[0] if y_columns else None)
+    find_x_and_y = _of_curve if wanted.has_one_x else _of_regression
+    x, y = find_x_and_y(table, wanted, free, y_columns[0] if y_columns else None)
     ys = [_numbers(table, column) for column in [y, *y_columns[1:]]]
-    x = _transformed(x, x_transforms, wanted.scales.x, wanted.usual_scales.x)
     ys = _transformed(ys, y_transforms, wanted.scales.y, wanted.usual_scales.y)
     _refuse_repeats(x, ys)
     given = None if wanted.given is None else _given(table, wanted.given, x, ys)
@@ -128,21 +129,31 @@ def _own_column(table: Table, given: Name | None) -> Column | None:
 
 
 def _given(table: Table, name: Name, x: list[Field], ys: list[Field]) -> Field:
-    aliases = {"y": ys[0].column} | ({"x": x[0].column} if len(x) == 1 else {})
+    aliases = {"y": ys[0].column} | ({} if x[0].is_predictor else {"x": x[0].column})
     column, transform = find_expression(table, name, aliases)
     require(len(ys) == 1 or column not in [y.column for y in ys], "With several y, the weights cannot depend on y.")
     return _numbers(table, column)._replace(transform=transform)
 
 
-def _predictor_fields(
-    table: Table, wanted: Wanted, free: list[Column], x: list[Column], y: Column | None
-) -> tuple[list[Field], Column]:
-    """And y, since one settles the other."""
-    if wanted.most_predictors > 1:
-        x, y = _predictors_and_y(table, wanted, free, x, y)
-        return [_numbers(table, column) for column in x], y
-    x_column, y = _x_and_y(table, wanted, free, x[0] if x else None, y)
-    return [_axis(table, wanted, x_column, [column for column in free if column is not y])], y
+def _of_curve(table: Table, wanted: Wanted, free: list[Column], y: Column | None) -> tuple[list[Field], Column]:
+    """x and y, since one settles the other."""
+    columns, transforms = _expressions(table, wanted.x)
+    free = [column for column in free if column not in columns]
+    x, y = _x_and_y(table, wanted, free, columns[0] if columns else None, y)
+    axis = _axis(table, wanted, x, [column for column in free if column is not y])
+    return _transformed([axis], transforms, wanted.scales.x, wanted.usual_scales.x), y
+
+
+def _of_regression(table: Table, wanted: Wanted, free: list[Column], y: Column | None) -> tuple[list[Field], Column]:
+    from aicfit.read.predictors import predictor_fields
+
+    named = _expressions(table, wanted.x)[0]
+    y = y or column_named(table, "y", [column for column in free if column not in named])
+    if not y:
+        numbers = [column for column in holding_values(table, free) if column not in named]
+        hint = _example(table, wanted, y=numbers[-1]) if numbers else describe_columns(table)
+        raise AicfitError("It is not clear which column is y.", hint, table.name)
+    return predictor_fields(table, wanted.x, [column for column in free if column is not y]), y
 
 
 def match_roles(table: Table, wanted: Wanted, first: Roles) -> Roles:
@@ -243,8 +254,9 @@ def _unclear_x_and_y(
     table: Table, wanted: Wanted, valued: list[Column], x: Column | None, y: Column | None
 ) -> AicfitError:
     y = y or column_named(table, "y", valued)
-    x = x or next((column for column in valued if column is not y), None)
-    y = y or next((column for column in valued if column.kind != "date" and column is not x), None)
+    others = [column for column in valued if column not in (x, y)]
+    x = x or next(iter(others), None)
+    y = y or next((column for column in others if column.kind != "date" and column is not x), None)
     if not (x and y):
         return _too_few_columns(table, wanted)
     return AicfitError("It is not clear which columns are x and y.", _example(table, wanted, x=x, y=y), table.name)
@@ -256,34 +268,6 @@ def _too_few_columns(table: Table, wanted: Wanted) -> AicfitError:
         return AicfitError(message, describe_columns(table), table.name)
     hint = f"Other dates and times need {option('date_format')}, and a table further down needs {option('skip_rows')}."
     return AicfitError("Two columns of numbers are needed.", f"{describe_columns(table)} {hint}", table.name)
-
-
-def _predictors_and_y(
-    table: Table, wanted: Wanted, free: list[Column], x: list[Column], y: Column | None
-) -> tuple[list[Column], Column]:
-    y = y or column_named(table, "y", free)
-    others = [column for column in free if column is not y]
-    predictors = x or _all_numbers(table, others)
-    if not y:
-        example = _example(table, wanted, y=(holding_values(table, others) or x)[-1])
-        raise AicfitError("It is not clear which column is y.", example, table.name)
-    if len(predictors) > wanted.most_predictors:
-        search = "" if wanted.most_predictors == MAX_PREDICTORS else f" for {option('search', 'all')}"
-        message = f"There are {len(predictors):,} predictors, and the limit is {wanted.most_predictors:,}{search}."
-        raise AicfitError(message, f"Choose with {option('x')}.")
-    return predictors, y
-
-
-def _all_numbers(table: Table, columns: list[Column]) -> list[Column]:
-    numeric = [column for column in holding_values(table, columns) if column.kind == "number"]
-    if not numeric:
-        raise AicfitError("There is no column of numbers to predict from.", describe_columns(table), table.name)
-    for column in numeric:
-        if column.name.strip():
-            column_named(table, column.name)  # refuses a name that two columns share
-    if unused := [quoted(column.label) for column in columns if column not in numeric and column.name.strip()]:
-        table.note("columns_left_out", f"left out {listed(unused)}: not numbers, or row names.")
-    return numeric
 
 
 def _example(table: Table, wanted: Wanted, **choices: Column) -> str:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.numerics.arrays import Floats, Index, Integers
+from aicfit.numerics.arrays import Floats, Index, Integers, Numbers
 
 LINE_BITS = 40  # a place is a source's number in the bits above these, and a line or a row within them
 
 
 class Rows(NamedTuple):
-    predictors: tuple[Floats, ...]
+    predictors: tuple[Numbers, ...]  # integers are the codes of a category's levels
     y: Floats
     given: Floats | None  # the column of weights or sigmas
     place: Integers

@@ -28,6 +28,8 @@ class Block(NamedTuple):
     extremes: Mapping[str, list[Extreme]] = {}  # by column
     notices: Sequence[Notice] = ()
     log_jacobian: Floats | None = None  # for each key: Σ ln |slope| of the change of scale of y
+    blanks: Mapping[str, int] = {}  # by column, how many of the dropped rows lack it
+    levels: Mapping[str, Mapping[float, str]] = {}  # by category, the name of each code
 
 
 class Values(NamedTuple):
@@ -41,14 +43,22 @@ def usable_rows(
 ) -> Block:
     """`source` is the table's number, and `omit` holds the places of the rows to leave out."""
     columns, has_gaps, extremes = finite_values(piece, roles.fields, table, source)
-    is_incomplete = has_gaps or (piece.keys and "" in piece.keys.names)
+    is_incomplete = has_gaps or (piece.groups and "" in piece.groups.names)
     if is_incomplete:
         _refuse_missing(piece, table, roles, columns, x_range, omit=omit - (source << LINE_BITS))
     rows, keys = _rows(piece, roles, columns, source)
     block = Block(
-        rows, keys, np.zeros(len(keys), np.intp), comments=piece.comments, extremes=extremes, notices=piece.notices
+        rows,
+        keys,
+        np.zeros(len(keys), np.intp),
+        comments=piece.comments,
+        extremes=extremes,
+        notices=piece.notices,
+        levels=piece.levels,
     )
-    return _sifted(block, x_range, omit) if is_incomplete or x_range or len(omit) else block
+    return _with_whole_codes(
+        _sifted(block, roles, x_range, omit) if is_incomplete or x_range or len(omit) else block, roles
+    )
 
 
 def empty_block(roles: Roles) -> Block:
@@ -57,7 +67,7 @@ def empty_block(roles: Roles) -> Block:
     rows = Rows(
         (nothing,) * len(roles.x), nothing, roles.given and nothing, nowhere, nowhere if roles.grouping else None
     )
-    return Block(rows, keys, np.zeros(len(keys), np.intp))
+    return _with_whole_codes(Block(rows, keys, np.zeros(len(keys), np.intp)), roles)
 
 
 def keyed_by_file(block: Block, name: str) -> Block:
@@ -68,30 +78,52 @@ def keyed_by_file(block: Block, name: str) -> Block:
     return block._replace(rows=block.rows._replace(group=block.rows.groups), keys=[name], omitted=omitted)
 
 
-def _sifted(block: Block, x_range: tuple[float, float] | None, omit: Integers) -> Block:
+def _with_whole_codes(block: Block, roles: Roles) -> Block:
+    """Once none is missing, a category's codes become integers. That is how a reducer knows it from numbers."""
+    pairs = zip(block.rows.predictors, roles.x, strict=True)
+    predictors = tuple(x.astype(np.int64) if field.kind == "category" else x for x, field in pairs)
+    return block._replace(rows=block.rows._replace(predictors=predictors))
+
+
+def _sifted(block: Block, roles: Roles, x_range: tuple[float, float] | None, omit: Integers) -> Block:
     rows, keys = block.rows, block.keys
     omitted = np.isin(rows.place, omit)
     outside = ~omitted & _outside(rows.x, x_range)
-    blanks = [np.isnan(values) for values in (*rows.predictors, rows.y, rows.given) if values is not None]
-    keyless = np.array([rows.group is not None and not key for key in keys], bool)[rows.groups]
-    missing = np.logical_or.reduce([*blanks, keyless]) & ~(omitted | outside)
+    is_wanted = ~(omitted | outside)
+    blanks = {label: is_blank & is_wanted for label, is_blank in _blanks(rows, keys, roles).items()}
+    missing = np.logical_or.reduce(list(blanks.values()))
     return block._replace(
         rows=rows.take(~(omitted | outside | missing)),
         dropped=np.bincount(rows.groups[missing], minlength=len(keys)),
+        blanks={label: int(is_blank.sum()) for label, is_blank in blanks.items()},
         outside=int(outside.sum()),
         omitted=rows.take(omitted) if omitted.any() else None,
     )
 
 
+def _blanks(rows: Rows, keys: list[str], roles: Roles) -> dict[str, Flags]:
+    """By column."""
+    blanks = {field.column.label: np.isnan(x) for field, x in zip(roles.x, rows.predictors, strict=True)}
+    lacks_y, labels = np.isnan(rows.y), roles.y_labels
+    for at, label in enumerate(labels):
+        blanks[label] = lacks_y & (rows.groups % len(labels) == at) if roles.more_y else lacks_y
+    if roles.given and rows.given is not None:
+        blanks[roles.given.column.label] = np.isnan(rows.given)
+    if roles.by:
+        is_keyless = np.array([not key for key in keys], bool)[rows.groups]
+        blanks[roles.by.label] = is_keyless | blanks.get(roles.by.label, False)
+    return blanks
+
+
 def _rows(piece: Piece, roles: Roles, columns: list[Floats], source: int) -> tuple[Rows, list[str]]:
     ys = columns[len(roles.x) :][: len(roles.y_labels)]
-    keys = piece.keys.names if piece.keys else [""]
+    keys = piece.groups.names if piece.groups else [""]
     rows = Rows(
         predictors=tuple(columns[: len(roles.x)]),
         y=ys[0],
         given=columns[-1] if roles.given else None,
         place=piece.lines + (source << LINE_BITS) if source else piece.lines,
-        group=piece.keys.codes if piece.keys else None,
+        group=piece.groups.codes if piece.groups else None,
     )
     return _stacked(rows, ys, roles.y_labels, keys) if roles.more_y else (rows, keys)
 
@@ -107,6 +139,10 @@ def _stacked(rows: Rows, ys: list[Floats], labels: list[str], keys: list[str]) -
 def finite_values(piece: Piece, fields: Sequence[Field], table: Table, source: int = 0) -> Values:
     columns, extremes, has_gaps = [], {}, False
     for field, values in zip(fields, piece.values, strict=True):
+        if field.kind == "category":
+            columns.append(values)
+            has_gaps |= bool(np.isnan(values).any())
+            continue
         if table.vocabulary.sentinels:
             values = np.where(np.isin(values, table.vocabulary.sentinels), np.nan, values)
         columns.append(values)
@@ -142,8 +178,8 @@ def _refuse_missing(
     if table.options.missing != "error":
         return
     blanks = [(field.column, np.isnan(values)) for field, values in zip(roles.fields, columns, strict=True)]
-    if roles.by and piece.keys and "" in piece.keys.names:
-        blanks.append((roles.by, piece.keys.codes == piece.keys.names.index("")))
+    if roles.by and piece.groups and "" in piece.groups.names:
+        blanks.append((roles.by, piece.groups.codes == piece.groups.names.index("")))
     is_wanted = ~np.isin(piece.lines, omit) & ~_outside(columns[0], x_range)
     if (missing := np.logical_or.reduce([blank for _, blank in blanks]) & is_wanted).any():
         row = int(missing.argmax())

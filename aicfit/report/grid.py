@@ -9,6 +9,7 @@ from aicfit.report.document import Column
 from aicfit.wording import printable
 
 NARROWEST_TEXT = 23  # a date and time stays whole
+MOST_WRAPPED_ROWS = 1_000  # a longer table is for grep and less, which want one line a row
 
 
 class Grid:
@@ -23,7 +24,7 @@ class Grid:
         self._long_texts = [at for at in self._shown if not columns[at].style and self._widths[at] > NARROWEST_TEXT]
         self.hidden = self._hide_what_cannot_fit()
         self._gap = 2 if self._spare(gap=2) >= 0 else 1
-        self._wrapped = self._narrow_long_texts()
+        self._wrapped = self._narrow_long_texts() if len(cells[0]) <= MOST_WRAPPED_ROWS else []
 
     @property
     def width(self) -> int:

@@ -72,8 +72,8 @@ def test_a_whole_number_may_be_a_float(curve):
     assert aicfit.check(curve, at_most=2.0).checks == aicfit.check(curve, at_most=2).checks
 
 
-def test_a_regression_cannot_predict(curve):
-    with pytest.raises(aicfit.AicfitError, match="result of select"):
+def test_a_regression_needs_a_table_to_predict(curve):
+    with pytest.raises(aicfit.AicfitError, match="needs a table"):
         aicfit.predict(aicfit.variables(curve), 1)
 
 

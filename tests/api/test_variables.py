@@ -18,7 +18,7 @@ def test_agrees_with_statsmodels(frame, search, intercept):
     def fit(terms):
         return sm.WLS(frame.y, frame.assign(one=1)[["one"] * intercept + list(terms)], frame.w).fit()
 
-    result = aicfit.variables(frame, search=search, weights="w", intercept=intercept, top=5)
+    result = aicfit.variables(frame, search=search, weights="w", intercept=intercept)
     assert [it.aic for it in result.candidates] == pytest.approx([fit(it.terms).aic + 2 for it in result.candidates])
     chosen, best = result.chosen, fit(result.chosen.terms)
     assert chosen.coefficients == pytest.approx([0] * (not intercept) + list(best.params))
@@ -30,10 +30,10 @@ def test_agrees_with_statsmodels(frame, search, intercept):
 
 def test_unusable_predictors_are_left_out_and_named(frame):
     frame.insert(2, "sum", frame.a + frame["b (mg)"])
-    result = aicfit.variables(frame.assign(w=0.1, site="north"))
+    result = aicfit.variables(frame.assign(w=0.1, day=pd.Timestamp("2020-01-01")), search="nested")
     assert result.candidates[-1].terms == ("a", "b (mg)", "c", "d")
     assert [(it.code, it.message.split("'")[1]) for it in result.notices] == [
-        ("columns_left_out", "site"),
+        ("columns_left_out", "day"),
         ("constant_predictor", "w"),
         ("dependent_predictor", "sum"),
     ]
@@ -41,7 +41,7 @@ def test_unusable_predictors_are_left_out_and_named(frame):
 
 def test_every_model_is_fitted_to_the_same_rows(frame):
     frame.loc[:9, "d"] = np.nan
-    result = aicfit.variables(frame)
+    result = aicfit.variables(frame, search="nested")
     assert (result.n, result.dropped) == (70, 10)
     assert result.candidates[0].rss == pytest.approx(sm.OLS(frame.y[10:], sm.add_constant(frame.a[10:])).fit().ssr)
 
@@ -55,7 +55,7 @@ def test_an_exact_fit_takes_the_fewest_predictors(random, search, terms):
 
 @pytest.mark.parametrize(("n", "most"), [(3, 1), (4, 2), (6, 2), (7, 3), (10, 6)])
 def test_few_rows_limit_the_size(random, n, most):
-    assert len(aicfit.variables(random.normal(size=(n, 12)), random.normal(size=n)).candidates) == most
+    assert len(aicfit.variables(random.normal(size=(n, 12)), random.normal(size=n), search="nested").candidates) == most
 
 
 def test_the_search_reaches_late_predictors_when_there_are_more_than_rows(random):

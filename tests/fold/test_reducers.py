@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from aicfit.fold.run import fold_rows
 from aicfit.fold.sample import Sample
 from aicfit.models.families.polynomial_reducer import PolynomialReducer
-from aicfit.models.families.regressions import Regressions
+from aicfit.models.families.regression.reducer import RegressionReducer
 from aicfit.models.noise.correlated import Correlated
 from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.weighted import WeightColumn
@@ -31,7 +31,7 @@ REDUCERS = {
         noise.kind: polynomials_under(noise)
         for noise in (Equal(), WeightColumn(), Correlated(np.tile([0.8, 1 / 7], (GROUPS, 1))))
     },
-    "regressions": (Regressions(None).reducer(Equal()), lambda state: state.of_all(GROUPS).upper[:, -1, -1] ** 2),
+    "regressions": (RegressionReducer(Equal()), lambda state: state.factors.of_all(GROUPS).upper[:, 2, 2] ** 2),
     "sample": (Sample(20), lambda state: np.sort(Sample(20).rows_of(state).place)),
 }
 

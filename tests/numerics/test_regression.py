@@ -1,5 +1,4 @@
 from functools import reduce
-from itertools import combinations
 
 import numpy as np
 import pytest
@@ -7,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reference import exact_rss
 
-import aicfit
-from aicfit.numerics import regression, subsets
+from aicfit.numerics import regression
 from aicfit.numerics.design import design_of, independent, regress
 
 
@@ -28,33 +26,6 @@ def test_row_order_and_block_size_do_not_matter(order, cuts):
     merged = reduce(regression.merge, (factor_of(shifted[rows]) for rows in np.split(np.array(order), sorted(cuts))))
     expected = [lstsq_rss(table, range(size)) for size in range(4)]
     assert regress(design_of(merged, True), [0, 1, 2]).rss == pytest.approx(expected, rel=1e-9)
-
-
-@given(
-    seed=st.integers(0, 999),
-    n=st.sampled_from([8, 11, 15, 60, 500]),
-    common=st.sampled_from([0, 0.6, 3, 1000]),
-    strength=st.sampled_from([0, 0.1, 1]),
-    criterion=st.integers(0, 2),
-    known=st.booleans(),
-    top=st.sampled_from([1, 5, 30]),
-)
-def test_search_equals_brute_force(monkeypatch, seed, n, common, strength, criterion, known, top):
-    monkeypatch.setattr(subsets, "BATCH_NODES", 2)  # else the first descent would cover so small a tree unpruned
-    random = np.random.default_rng(seed)
-    x = random.normal(size=(n, 9)) + common * random.normal(size=(n, 1))
-    table = np.column_stack([x, x @ random.normal(strength, strength, 9) + random.normal(size=n)])
-
-    def cost(terms):
-        rss, k = lstsq_rss(table, terms), len(terms) + 2 - known
-        penalties = 2 * k, 2 * k + (0 if known else 2 * k * (k + 1) / (n - k - 1)), k * np.log(n)
-        return (rss if known else n * np.log(rss)) + penalties[criterion]
-
-    every = [list(terms) for size in range(min(n - 4, 9) + 1) for terms in combinations(range(9), size)]
-    options = {"criterion": ("aic", "aicc", "bic")[criterion], "sigma": 1 if known else None, "top": top}
-    result = aicfit.variables(table[:, :-1], table[:, -1], search="all", **options)
-    found = [[int(term[1:]) - 1 for term in candidate.terms] for candidate in result.candidates]
-    assert found == sorted(every, key=cost)[:top]
 
 
 @pytest.mark.parametrize("noise", [1, 0.03, 1e-4, 1e-8])

@@ -2,14 +2,15 @@
 
 import codecs
 import os
+from dataclasses import replace
 
 import msgspec
 import numpy as np
 
 from aicfit.api.saved.parts import expect, given_noise_of, noise_of, points_of, summary_of, transform_of
-from aicfit.api.saved.schema import FORMAT, VERSION, Header, SavedCurves, SavedModel
+from aicfit.api.saved.schema import FAMILIES, FORMAT, VERSION, Family, Header, SavedCurves, SavedModel, SavedRegressions
 from aicfit.errors import AicfitError, require
-from aicfit.models.comparison import CurveComparison
+from aicfit.models.comparison import Comparison
 from aicfit.models.criteria import NOT_RULED_OUT, REASONS, SWINGS, TOO_FEW_ROWS
 from aicfit.models.families.degree_summaries import OwnSummaries
 from aicfit.models.families.polynomials import Degrees, Polynomials
@@ -24,13 +25,13 @@ from aicfit.read.values.arguments import moment
 _HOW_TO_SAVE = "aicfit select FILE --save MODEL"
 
 
-def read_model(name: str) -> Model[CurveComparison]:
+def read_model(name: str) -> Model[Comparison]:
     path = os.path.abspath(os.path.expanduser(name))
     content = _content(path, name)
     try:
         _require_readable(header := msgspec.json.decode(content, type=Header), name)
         with np.errstate(all="raise", under="ignore"):
-            return _model(msgspec.json.decode(content, type=SavedCurves if header.family else SavedModel), path)
+            return _model(msgspec.json.decode(content, type=FAMILIES[header.family]), path)
     except AicfitError as error:
         if error.place:
             raise
@@ -66,11 +67,13 @@ def _not_a_model(name: str) -> AicfitError:
     return AicfitError("This is not a saved model.", f"Make one with {_HOW_TO_SAVE}.", name)
 
 
-def _model(saved: SavedModel | SavedCurves, path: str) -> Model[CurveComparison]:
+def _model(saved: Family, path: str) -> Model[Comparison]:
     subject = _subject(saved, path)
     given = given_noise_of(saved.noise, subject.scales.x)
     noise = noise_of(saved.groups, given)
+    scales = {at: group.better_scale for at, group in enumerate(saved.groups)}
     findings = no_findings(len(saved.groups))._replace(
+        better_scale={at: BetterScale(it.name, it.degree, it.gain) for at, it in scales.items() if it},
         outliers=points_of([group.outliers for group in saved.groups]),
         omitted=points_of([group.omitted for group in saved.groups]),
     )
@@ -78,11 +81,17 @@ def _model(saved: SavedModel | SavedCurves, path: str) -> Model[CurveComparison]
         from aicfit.api.saved.curves import kinds_of
 
         return Model(subject, kinds_of(saved, given, noise, subject.scales), findings)
+    if isinstance(saved, SavedRegressions):
+        from aicfit.api.saved.regressions import regressions_of
+
+        regressions = regressions_of(saved, noise, subject)
+        names = tuple(term.name for term in regressions.regressors.terms)
+        return Model(replace(subject, predictors=names), regressions, findings)
     comparison = _with_saved_choice(_comparison(saved, noise, subject.scales), saved)
     return Model(subject, comparison.with_jacobian(subject.log_jacobian), _with_other_choices(findings, saved))
 
 
-def _subject(saved: SavedModel | SavedCurves, path: str) -> Subject:
+def _subject(saved: Family, path: str) -> Subject:
     keys = tuple(group.group or "" for group in saved.groups)
     expect(len(set(keys)) == len(keys) and (all(keys) if saved.by else len(keys) == 1), "groups")
     return Subject(
@@ -145,10 +154,8 @@ def _with_other_choices(findings: Findings, saved: SavedModel) -> Findings:
     groups, limit = saved.groups, saved.max_error
     errors = (tuple(np.array(group.max_errors, float).tolist()) for group in groups)
     without = {at: group.degree_without_outliers for at, group in enumerate(groups)}
-    scales = {at: group.better_scale for at, group in enumerate(groups)}
     return findings._replace(
         textbook_degree=np.array([NO_DEGREE if it.textbook_degree is None else it.textbook_degree for it in groups]),
         degree_without_outliers={at: degree for at, degree in without.items() if degree is not None},
-        better_scale={at: BetterScale(it.name, it.degree, it.gain) for at, it in scales.items() if it},
         within={} if limit is None else {at: Within(limit, own) for at, own in enumerate(errors)},
     )

@@ -19,7 +19,7 @@ class Header(Struct):
 
     format: object = None
     version: object = None
-    family: object = None
+    family: str | None = None
 
 
 class SavedSummary(Struct):
@@ -52,7 +52,7 @@ class EstimatedNoise(Struct):
 
 class SavedScale(Struct):
     name: Literal["log-x", "log-y", "log-log"]
-    degree: Degree
+    degree: Degree | None
     gain: float | None
 
 
@@ -63,6 +63,7 @@ class AnyGroup(Struct, kw_only=True, omit_defaults=True):
     dropped: Count
     log_jacobian: Number = 0
     noise: EstimatedNoise | None = None
+    better_scale: SavedScale | None = None
     outliers: list[SavedPoint] = []
     omitted: list[SavedPoint] = []
 
@@ -73,7 +74,6 @@ class SavedGroup(AnyGroup, kw_only=True):
     ruled_out: dict[Degree, Reason] = {}
     textbook_degree: Degree | None = None
     degree_without_outliers: Degree | None = None
-    better_scale: SavedScale | None = None
     max_errors: list[float | None] = []  # by degree
     robust_summaries: list[SavedSummary] = []  # one for each degree from 0
 
@@ -111,6 +111,38 @@ class SavedKindsGroup(AnyGroup, kw_only=True):
     criterion: str
     candidates: list[SavedCandidate]
     curve: SavedCurve | None
+
+
+class SavedTerm(Struct, omit_defaults=True):
+    column: str
+    scale: str = "x"
+    levels: list[str] = []  # the reference first
+    kept: bool = False
+
+
+class SavedFactor(Struct):
+    n: Count
+    log_weight: Number
+    low: list[Number]  # of each term
+    high: list[Number]
+    shift: list[Number]  # of each column, and of y
+    upper: list[Number]  # the triangle, row by row
+
+
+class SavedSubsets(Struct):
+    search: Literal["every", "bounded", "stepwise", "nested"]
+    terms: Annotated[list[list[Count]], Meta(min_length=1)]  # of each subset, by number
+    rss: list[SumOfSquares]
+    size: list[Count]
+    exact: list[bool]
+    weight: Annotated[float, Meta(ge=0, lt=1.01)]
+    bic_terms: list[Count] | None
+
+
+class SavedTermsGroup(AnyGroup, kw_only=True):
+    subsets: SavedSubsets | None
+    error: str | None = None
+    factor: SavedFactor
 
 
 class SavedNoise(Struct, omit_defaults=True):
@@ -155,3 +187,16 @@ class SavedCurves(AnyModel, kw_only=True):
     names: Annotated[list[str], Meta(min_length=1)]  # of the candidates
     needs: list[str]  # what each needs of the data, in words
     groups: Annotated[list[SavedKindsGroup], Meta(min_length=1)]
+
+
+class SavedRegressions(AnyModel, kw_only=True):
+    """Its `x` is the name of the first term."""
+
+    family: Literal["variables"] = "variables"
+    terms: Annotated[list[SavedTerm], Meta(min_length=1)]
+    average: bool
+    groups: Annotated[list[SavedTermsGroup], Meta(min_length=1)]
+
+
+Family: TypeAlias = SavedModel | SavedCurves | SavedRegressions
+FAMILIES: dict[str | None, type[Family]] = {None: SavedModel, "curves": SavedCurves, "variables": SavedRegressions}

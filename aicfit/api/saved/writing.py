@@ -1,6 +1,6 @@
 """A model as a file."""
 
-from typing import TYPE_CHECKING, TypeAlias, cast
+from typing import TYPE_CHECKING, cast
 
 import msgspec
 import numpy as np
@@ -12,6 +12,7 @@ from aicfit.api.saved.schema import (
     VERSION,
     AnyGroup,
     AnyModel,
+    Family,
     Reason,
     SavedCurves,
     SavedGroup,
@@ -19,7 +20,7 @@ from aicfit.api.saved.schema import (
     SavedModel,
     SavedScale,
 )
-from aicfit.models.comparison import CurveComparison
+from aicfit.models.comparison import Comparison
 from aicfit.models.criteria import SWINGS, TOO_FEW_ROWS
 from aicfit.models.families.degree_summaries import OwnSummaries
 from aicfit.models.families.polynomials import Degrees
@@ -30,26 +31,29 @@ from aicfit.report.views.about import about
 
 if TYPE_CHECKING:
     from aicfit.models.families.kinds import CurveKinds
-
-Saved: TypeAlias = SavedModel | SavedCurves
+    from aicfit.models.families.regression.comparison import PredictorSets
 
 _REASONS: dict[int, Reason] = {SWINGS: "swings", TOO_FEW_ROWS: "too_few_rows"}
 
 
-def encode_model(model: Model[CurveComparison]) -> bytes:
+def encode_model(model: Model[Comparison]) -> bytes:
     """Each group has one line, so that a diff stays short."""
     comparison, head, groups = model.comparison, _head(model), _groups(model)
-    saved: Saved
+    saved: Family
     if isinstance(comparison, Degrees):
         saved = _of_degrees(comparison, model.findings, head, groups)
-    else:
+    elif comparison.has_one_x:
         saved = _of_kinds(cast("CurveKinds", comparison), head, groups)
+    else:
+        from aicfit.api.saved.regressions import saved_regressions
+
+        saved = saved_regressions(cast("PredictorSets", comparison), head, groups)
     lines = b",\n    ".join(map(msgspec.json.encode, saved.groups))
     start = msgspec.json.format(msgspec.json.encode(replace(saved, groups=[])))
     return b"%s[\n    %s\n  ]\n}\n" % (start.removesuffix(b"[]\n}"), lines)
 
 
-def _head(model: Model[CurveComparison]) -> AnyModel:
+def _head(model: Model[Comparison]) -> AnyModel:
     subject, scoring = model.subject, model.comparison.scoring
     return AnyModel(
         format=FORMAT,
@@ -73,15 +77,17 @@ def _head(model: Model[CurveComparison]) -> AnyModel:
     )
 
 
-def _groups(model: Model[CurveComparison]) -> list[AnyGroup]:
+def _groups(model: Model[Comparison]) -> list[AnyGroup]:
     subject, findings = model.subject, model.findings
     noises = estimated_noises(model.comparison.noise, len(subject.keys))
+    scales = {group: msgspec.convert(it._asdict(), SavedScale) for group, it in findings.better_scale.items()}
     return [
         AnyGroup(
             group=key if subject.by else None,
             dropped=int(subject.dropped[group]),
             log_jacobian=float(subject.log_jacobian[group]) or 0,
             noise=noises.get(group),
+            better_scale=scales.get(group),
             outliers=saved_points(findings.outliers.get(group, ())),
             omitted=saved_points(findings.omitted.get(group, ())),
         )
@@ -102,8 +108,6 @@ def _of_degrees(comparison: Degrees, findings: Findings, head: AnyModel, common:
         )
         for group, degree in enumerate(comparison.chosen_degrees())
     ]
-    for group, better in findings.better_scale.items():
-        groups[group].better_scale = msgspec.convert(better._asdict(), SavedScale)
     for group, within in findings.within.items():
         groups[group].max_errors = list(within.errors)
     for group, degree in np.argwhere(comparison.scores.ruled_out).tolist():

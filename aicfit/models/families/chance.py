@@ -1,7 +1,7 @@
 """The rule for chance among kinds of curve: a polynomial must prove each term that it has beyond a named curve's.
 
-Each scale offers ten degrees, so one of them often beats the true curve by luck. A logarithm adds to that, by leaving the
-smallest values far from the rest, where a polynomial can pass through them.
+Each scale offers ten degrees, so one of them often beats the true curve by luck. A logarithm adds to that, by leaving
+the smallest values far from the rest, where a polynomial can pass through them.
 """
 
 import numpy as np

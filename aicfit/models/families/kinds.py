@@ -47,8 +47,7 @@ class CurveKinds(CurveComparison):
         intercept: bool,
     ) -> None:
         """The scoring has the noise that is given. `degrees` is (group, member), with NO_DEGREE for a named curve."""
-        labels = [Label(None, (), member.name) for member in members]
-        super().__init__(labels, scoring, scores, n, intercept)
+        super().__init__(scoring, scores, n, intercept)
         self.members = members
         self.degrees = degrees
         self._entries = np.arange(len(n))  # where each group is in the members' fits
@@ -117,10 +116,6 @@ class CurveKinds(CurveComparison):
 
     def notices(self, group: int) -> list[Notice]:
         return []
-
-    def group_notices(self, cured: Sequence[int] = ()) -> list[Notice]:
-        unfitted = int(np.count_nonzero(~self.fitted))
-        return [Notice("unfitted_groups", f"{counted(unfitted, 'group')} could not be fitted.")] if unfitted else []
 
     def title(self, label: Label) -> str:
         return str(label.name) if label.degree is None else f"{label.name} of degree {label.degree}"

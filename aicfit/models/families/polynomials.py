@@ -81,7 +81,7 @@ class Degrees(CurveComparison):
             log_weight=summaries.log_weight,
             criterion=scoring.deciding(data.n, self.range.top + options.intercept),
         )
-        super().__init__(LABELS, scoring, scores, data.n, options.intercept)
+        super().__init__(scoring, scores, data.n, options.intercept)
 
     @cached_property
     def best(self) -> PolynomialFit:
@@ -147,6 +147,12 @@ class Degrees(CurveComparison):
         for cached in ("best", "highest_won"):
             vars(changed).pop(cached, None)
         return changed
+
+    def label(self, group: int, candidate: int) -> Label:
+        return LABELS[candidate]
+
+    def choices(self) -> list[int | str | None]:
+        return list(self.chosen_degrees())
 
     def chosen_degrees(self) -> list[int | None]:
         choices = zip(self.scores.best.tolist(), self.fitted.tolist(), strict=True)

@@ -47,9 +47,9 @@ def _groups_with(kind: type[Estimated], found: Inspection) -> int:
 def _inspect(rows: Held, question: Question) -> Inspection:
     batches = [found for _, found in rows.map(partial(_in_batch, question))]
     by_noise = zip(*(batch.noises for batch in batches), strict=True)
-    present = ([part for part in parts if len(part[0])] for parts in by_noise)
+    present = filter(None, ([part for part in parts if len(part[0])] for parts in by_noise))
     return Inspection(
-        noises=[_joined(parts) for parts in present if parts] or [(np.arange(rows.count), question.given)],
+        noises=list(map(_joined, present)) or [(np.arange(rows.count), question.given)],
         wild=joined_outliers([batch.wild for batch in batches]),
         steps=joined_outliers([batch.steps for batch in batches]),
     )
@@ -103,7 +103,7 @@ def _wild(
 def _steps(
     batch: Batch, trials: list[Trial], summary: Summary, degree: Integers, question: Question
 ) -> Outliers | None:
-    """It must be gross under the given noise, and beyond chance under each plausible one; or else a far greater jump."""
+    """It must be gross under the given noise, and beyond chance under each plausible one; or a far greater jump."""
     each, level = np.arange(len(degree)), FAULT_SHARE * question.alpha
     step = largest_jump(batch, curves_of(summary, degree))
     is_real = (abs(step.sigmas) >= JUMP_SIGMAS) & isinstance(question.given, Equal)
@@ -121,7 +121,7 @@ def _steps(
 
 
 def _may_have_step(jump: Step, summary: Summary, degree: Integers) -> Flags:
-    """A step of the least size stands out from the changes between other rows, or leaves a higher degree much to gain."""
+    """The least step stands out from the changes between other rows, or leaves a higher degree much to gain."""
     rss = summary.rss[np.arange(len(degree)), degree]
     return (abs(jump.sigmas) > STEP_SIGMAS / 2 + np.log10(np.maximum(summary.n / 30, 1))) | (
         summary.leftover < 0.75 * rss

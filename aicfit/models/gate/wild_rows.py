@@ -48,7 +48,8 @@ def distances(
 ) -> Floats:
     """How many σ each row lies from the curve of the other rows, at whichever degree shows it best.
 
-    It is zero where that could be chance, or is one `count` of the readings. The noise and the summary have an entry for each row.
+    It is zero where that could be chance, or is one `count` of the readings.
+    The noise and the summary have an entry for each row.
     """
     x, given = rows.x[:, None], None if rows.given is None else rows.given[:, None]
     weights = noise.root_weights(x, given)

@@ -9,9 +9,10 @@ import numpy as np
 
 from aicfit.errors import AicfitError
 from aicfit.numerics.arrays import Floats, Integers
-from aicfit.options import Options
+from aicfit.options import MAX_LEVELS, Options
 from aicfit.read.table import PIECE_CELLS, TYPED_HEAD_ROWS, Column, Field, Piece, Table
 from aicfit.read.values.dates import is_compact
+from aicfit.read.values.keys import spelled_alike
 from aicfit.read.values.notation import Notation
 from aicfit.wording import listed, quoted
 
@@ -72,11 +73,11 @@ class FrameTable(Table):
         self.columns = [self._column(position, name) for position, (name, _) in enumerate(named)]
 
     def _pieces(
-        self, fields: Sequence[Field], notations: list[Notation], key: Column | None, texts: bool
+        self, fields: Sequence[Field], notations: list[Notation], keys: list[Column], texts: bool
     ) -> Iterator[Callable[[], Piece]]:
         step = PIECE_CELLS // (len(fields) + 1)
         for start in range(0, max(self._rows, 1), step):
-            yield partial(self._read, slice(start, min(start + step, self._rows)), fields, notations, key)
+            yield partial(self._read, slice(start, min(start + step, self._rows)), fields, notations, keys)
 
     def _column(self, position: int, name: str) -> Column:
         array = self._arrays[position]
@@ -84,17 +85,19 @@ class FrameTable(Table):
             return Column(position, name, "number")
         from aicfit.read.sources.typed import arrow_column
 
-        head = _as_arrow(self._arrays[position], slice(TYPED_HEAD_ROWS))
-        return arrow_column(position, name, head.type, lambda: head, self.vocabulary)
+        head = _as_arrow(array, slice(TYPED_HEAD_ROWS))
+        column = arrow_column(position, name, head.type, lambda: head, self.vocabulary)
+        declared = getattr(array, "categories", ())[: MAX_LEVELS + 1]
+        return column._replace(levels=tuple(spelled_alike([str(level) for level in declared])))
 
-    def _read(self, rows: slice, fields: Sequence[Field], notations: list[Notation], key: Column | None) -> Piece:
+    def _read(self, rows: slice, fields: Sequence[Field], notations: list[Notation], keys: list[Column]) -> Piece:
         lines = np.arange(rows.start + 1, rows.stop + 1)
         values = [self._floats(rows, *pair, lines) for pair in zip(fields, notations, strict=True)]
-        if key is None:
-            return Piece(values, None, lines)
+        if not keys:
+            return Piece(values, [], lines)
         from aicfit.read.values.convert import to_keys
 
-        return Piece(values, to_keys(_as_arrow(self._arrays[key.position], rows)), lines)
+        return Piece(values, [to_keys(_as_arrow(self._arrays[key.position], rows)) for key in keys], lines)
 
     def _floats(self, rows: slice, field: Field, notation: Notation, lines: Integers) -> Floats:
         array = self._arrays[field.column.position]

@@ -14,12 +14,10 @@ from aicfit.read.sources.blocks import Block, count_lines, cut_blocks, first_lin
 from aicfit.read.sources.ragged import Mender, wrong_width
 from aicfit.read.sources.tokenise import BlockReader, distinct_cells
 from aicfit.read.sources.trim import Trimmer, skipped_notice
-from aicfit.read.table import Column, Expected, Field, Piece, Table
+from aicfit.read.table import SAMPLED_ROWS, Column, Expected, Field, Piece, Table
 from aicfit.read.values.cells import VALUE_KINDS
 from aicfit.read.values.notation import Notation
 from aicfit.wording import option
-
-SAMPLED_ROWS = 200
 
 
 class TextTable(Table):
@@ -69,13 +67,13 @@ class TextTable(Table):
         return self._share_read()
 
     def _pieces(
-        self, fields: Sequence[Field], notations: list[Notation], key: Column | None, texts: bool
+        self, fields: Sequence[Field], notations: list[Notation], keys: list[Column], texts: bool
     ) -> Iterator[Callable[[], Piece]]:
         page = self._layout.page
         shape = Shape(len(self.columns), tuple((it.position, it.kind) for it in self.columns if it.kind in VALUE_KINDS))
-        used = [field.column.position for field in fields] + ([key.position] if key else [])
-        reader = BlockReader(self, Mender(self._layout, shape, used, self.name), fields, notations, key, texts)
-        trimmer = Trimmer(self._layout, self.name, key)
+        used = [field.column.position for field in fields] + [key.position for key in keys]
+        reader = BlockReader(self, Mender(self._layout, shape, used, self.name), fields, notations, keys, texts)
+        trimmer = Trimmer(self._layout, self.name, has_keys=bool(keys))
         for block in cut_blocks(self._body, self._chunks, page.dialect, self._line, self.name):
             yield partial(_read, block, reader, trimmer)
 

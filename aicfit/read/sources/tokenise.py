@@ -26,7 +26,7 @@ class BlockReader:
         mender: Mender,
         fields: Sequence[Field],
         notations: list[Notation],
-        key: Column | None,
+        keys: list[Column],
         texts: bool,
     ) -> None:
         self.table = table
@@ -36,14 +36,14 @@ class BlockReader:
         self.width = mender.shape.width
         self.fields = fields
         self.notations = notations
-        self.key = key
+        self.keys = keys
         self.texts = texts
         self.decimal = next((notation.decimal.mark for notation in notations if not notation.date_format), ".")
         types = {
             field.column.position: self._type(field, notation)
             for field, notation in zip(fields, notations, strict=True)
         }
-        if key:
+        for key in keys:
             types[key.position] = TEXT if key.position in types else KEY
         self.as_text = dict.fromkeys(range(self.width) if texts else types, TEXT)
         self.as_values = self.as_text if texts else self._witness() | types
@@ -59,7 +59,7 @@ class BlockReader:
             to_floats(arrays[field.column.position], field, notation, self.table, lines)
             for field, notation in zip(self.fields, self.notations, strict=True)
         ]
-        keys = to_keys(arrays[self.key.position]) if self.key else None
+        keys = [to_keys(arrays[key.position]) for key in self.keys]
         return Piece(values, keys, lines, list(map(to_texts, arrays.values())) if self.texts else [], comments)
 
     def _tokenised(self, block: Block) -> tuple[bytes, int, Arrays | None]:

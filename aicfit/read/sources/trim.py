@@ -9,7 +9,6 @@ from aicfit.read.layout.lines import Line, classified
 from aicfit.read.layout.tables import candidates, cut_tables, is_repeat, several_tables
 from aicfit.read.layout.totals import categories_among, may_hold_totals, says, totals_among
 from aicfit.read.sources.blocks import Block, count_lines
-from aicfit.read.table import Column
 from aicfit.read.values.words import TOTALS
 from aicfit.wording import listed
 
@@ -17,7 +16,7 @@ TAIL_BYTES = 60_000
 
 
 class Trimmer:
-    def __init__(self, layout: Layout, name: str, key: Column | None) -> None:
+    def __init__(self, layout: Layout, name: str, has_keys: bool) -> None:
         self.name = name
         self.page = layout.page
         self.table = table = layout.table
@@ -25,7 +24,7 @@ class Trimmer:
         top = b"".join(self.page.texts[start - 1 : table.rows[0].number - 1])
         self.heading = self._lines(top, start)[:HEADER_LINES]  # the names and units, which `cat` repeats
         categories = categories_among([row.label for row in table.rows])
-        labels_are_keys = key is not None and sum(says(TOTALS, row.label) for row in table.rows) > 2
+        labels_are_keys = has_keys and sum(says(TOTALS, row.label) for row in table.rows) > 2
         self.has_subtotals = not labels_are_keys and not any(says(TOTALS, label) for label in categories)
 
     def at_a_glance(self, block: Block) -> tuple[Block, list[Notice]]:

@@ -7,13 +7,11 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from aicfit.read.table import Column, Field, Piece, Table
+from aicfit.read.table import SAMPLED_ROWS, Column, Field, Piece, Table
 from aicfit.read.values import dates
 from aicfit.read.values.cells import Vocabulary
 from aicfit.read.values.convert import is_numeric, to_floats, to_keys, to_texts
 from aicfit.read.values.notation import Notation
-
-SAMPLED_CELLS = 200
 
 
 class BatchTable(Table):
@@ -26,17 +24,17 @@ class BatchTable(Table):
         """At least one, with at least these columns."""
 
     def _pieces(
-        self, fields: Sequence[Field], notations: list[Notation], key: Column | None, texts: bool
+        self, fields: Sequence[Field], notations: list[Notation], keys: list[Column], texts: bool
     ) -> Iterator[Callable[[], Piece]]:
         def read(batch: pa.RecordBatch, rows_before: int) -> Piece:
             lines = np.arange(rows_before + 1, rows_before + len(batch) + 1)
             pairs = zip(fields, notations, strict=True)
             values = [to_floats(batch[field.column.name], field, notation, self, lines) for field, notation in pairs]
             kept = [to_texts(batch[column.name]) for column in self.columns] if texts else []
-            return Piece(values, to_keys(batch[key.name]) if key else None, lines, kept)
+            return Piece(values, [to_keys(batch[key.name]) for key in keys], lines, kept)
 
-        used = self.columns if texts else [*(field.column for field in fields), key]
-        for batch in self.batches(list(dict.fromkeys(column.name for column in used if column))):
+        used = self.columns if texts else [*(field.column for field in fields), *keys]
+        for batch in self.batches(list(dict.fromkeys(column.name for column in used))):
             yield partial(read, batch, self.rows_before)
             self.rows_before += len(batch)
 
@@ -54,8 +52,10 @@ def arrow_column(
     if pa.types.is_duration(kind) or pa.types.is_time(kind):
         return Column(position, name, "duration", has_time=pa.types.is_time(kind))
     if not is_numeric(kind):
-        cells = list(dict.fromkeys(to_texts(head())))
-        return Column(position, name, vocabulary.kind_of_column(cells[:SAMPLED_CELLS]), cells)
+        cells = to_texts(head())
+        distinct = list(dict.fromkeys(cells))
+        first_then_distinct = cells[:SAMPLED_ROWS] + distinct[len(set(cells[:SAMPLED_ROWS])) :]
+        return Column(position, name, vocabulary.kind_of_column(distinct[:SAMPLED_ROWS]), first_then_distinct)
     if _may_be_compact_dates(kind, head):
         cells = list(dict.fromkeys(to_texts(head())))
         return Column(position, name, vocabulary.kind_of_column(cells), cells)

@@ -4,6 +4,8 @@ MISSING = (
     *("", "NA", "N/A", "N.A.", "#N/A", "#NA", "#NV", "<NA>", "NaN", "-NaN", "NaT", "null", "None", "nil", "missing"),
     *("?", ".", "-", "--", "---", "–", "—", "−", "\\N", *("*" * stars for stars in range(1, 13))),
 )
+# In a category, "None", "-" and "Na" are levels like any other.
+MISSING_LEVELS = ("", "NA", "N/A", "n/a", "#N/A", "#NA", "#NV", "<NA>", "NaN", "nan", "null", "NULL", "?", ".", "\\N")
 
 TOTALS = (
     r"(?:grand |sub[- ]?)?total[est]?|totaal|sums?|suma|(?:zwischen|gesamt)?summe|somme|(?:ins)?gesamt(?:ergebnis)?"

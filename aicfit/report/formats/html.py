@@ -47,7 +47,8 @@ def fragment(report: Report) -> Iterator[str]:
         yield from (f"{line}\n" for line in _lines(part))
     yield from (f"<p>Note: {_escaped(notice.message)}</p>\n" for notice in report.notices)
     if report.figure:
-        yield f'<img alt="The data and the fitted curve" src="data:image/png;base64,{b64encode(report.figure()).decode()}">\n'
+        picture = b64encode(report.figure()).decode()
+        yield f'<img alt="The data and the fit" src="data:image/png;base64,{picture}">\n'
     yield "</div>\n"
 
 

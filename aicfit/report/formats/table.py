@@ -14,8 +14,8 @@ from aicfit.wording import listed, printable
 
 WIDTH = 80
 
-# A space after an operator, or inside (x - 5) or a quoted name.
-_UNBREAKABLE = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\(\w+ [-+] [\d.e+]+\)|[-+*] """)
+# A space after an operator, or inside (x - 5), a comparison or a quoted name.
+_UNBREAKABLE = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\(\w+ [-+] [\d.e+]+\)| == |[-+*] """)
 _OPTION_AND_VALUE = re.compile(r"(--[a-z-]+) (?=\S*\d)")
 
 

@@ -1,23 +1,22 @@
 """The figure of `select` and `curves`: the data with the curves, the criterion, and the residuals."""
 
-import math
 from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from rich.cells import cell_len, set_cell_size
 
 from aicfit.models.comparison import CurveComparison
-from aicfit.models.model import Model, one_group
-from aicfit.models.plot_data import BAND_LEVEL, PLOTTED_GROUPS, PlotData, band_on, plot_data, weighted_residuals
+from aicfit.models.model import Model
+from aicfit.models.plot_data import BAND_LEVEL, PlotData, band_on, plot_data, weighted_residuals
 from aicfit.numerics.arrays import Floats
 from aicfit.report.plots.criterion import draw_criterion
 from aicfit.report.plots.figure import BLUE, GREEN, GREY, ORANGE, RED, Labels, Plot, set_text, set_title, styled
-from aicfit.report.plots.points import along, draw_marks, draw_points
+from aicfit.report.plots.groups import groups_figure
+from aicfit.report.plots.points import CROWD, along, draw_marks, draw_points
 
 
 def fit_figure(model: Model[CurveComparison], labels: Labels) -> Plot:
-    return groups_figure(model, labels) if model.subject.by else _single_figure(model, labels)
+    return groups_figure(model, labels, draw_group) if model.subject.by else _single_figure(model, labels)
 
 
 def _single_figure(model: Model[CurveComparison], labels: Labels) -> Plot:
@@ -41,27 +40,9 @@ def _single_figure(model: Model[CurveComparison], labels: Labels) -> Plot:
     return figure
 
 
-def groups_figure(model: Model[CurveComparison], labels: Labels) -> Plot:
-    subject = model.subject
-    count = min(len(subject.keys), PLOTTED_GROUPS)
-    across = min(math.ceil(math.sqrt(count)), 4) if count > 3 else count
-    down = math.ceil(count / across)
-    figure = Plot(max(3.2 * across, 6), 2.5 * down + 1)
-    for group, key in enumerate(subject.keys[:count]):
-        axes = styled(figure.add_subplot(down, across, group + 1))
-        name = key if cell_len(key) < 22 else set_cell_size(key, 18) + "..."
-        if model.comparison.fitted[group]:
-            alone = one_group(model, group)
-            draw_fit(axes, alone, data := plot_data(alone))
-            set_title(axes, f"{name}: {data.chosen.name}")
-        else:
-            axes.set(xticks=[], yticks=[])
-            set_title(axes, f"{name}: no fit")
-    some = f" (the first {count} of {len(subject.keys):,} groups)" if count < len(subject.keys) else ""
-    set_text(figure.suptitle(""), f"By {subject.by}{some}", bold=True)
-    set_text(figure.supxlabel(""), labels.x or subject.x)
-    set_text(figure.supylabel(""), labels.y or subject.y)
-    return figure
+def draw_group(axes: Axes, model: Model[CurveComparison]) -> str:
+    draw_fit(axes, model, data := plot_data(model))
+    return data.chosen.name
 
 
 def draw_fit(axes: Axes, model: Model[CurveComparison], data: PlotData, with_readings: bool = True) -> None:
@@ -71,7 +52,9 @@ def draw_fit(axes: Axes, model: Model[CurveComparison], data: PlotData, with_rea
     draw_marks(axes, data, data.omitted, "omitted", lambda x, y: y)
     if data.log_y:
         axes.set_yscale("log")
-    axes.plot(grid, data.curve, color=BLUE, linewidth=2, zorder=4, label=data.chosen.name)
+    axes.plot(
+        grid, data.curve, color=BLUE, linewidth=2, zorder=4 if len(data.y) > CROWD else 2.5, label=data.chosen.name
+    )
     widest = _widened(axes)
     label = f"its {BAND_LEVEL:.0%} confidence band"
     axes.fill_between(grid, band.conf_low, band.conf_high, color=BLUE, alpha=0.2, linewidth=0, label=label)

@@ -6,14 +6,15 @@ from aicfit.models.comparison import CurveComparison
 from aicfit.models.model import Model
 from aicfit.models.plot_data import plot_data
 from aicfit.report.plots.figure import BLUE, Labels, Plot, set_text, styled
-from aicfit.report.plots.fit import draw_fit, groups_figure
+from aicfit.report.plots.fit import draw_fit, draw_group
+from aicfit.report.plots.groups import groups_figure
 from aicfit.report.plots.points import draw_points
 
 PRINT_DPI = 300
 
 
 def paper_figure(model: Model[CurveComparison], labels: Labels) -> Plot:
-    figure = groups_figure(model, labels) if model.subject.by else _single_figure(model, labels)
+    figure = groups_figure(model, labels, draw_group) if model.subject.by else _single_figure(model, labels)
     figure.saved_dpi = PRINT_DPI
     return figure
 
@@ -28,7 +29,7 @@ def _single_figure(model: Model[CurveComparison], labels: Labels) -> Plot:
     reach = 1.25 * float(abs(data.residuals).max(initial=0)) or 1
     strip.set_ylim(-reach, reach)
     set_text(fit.yaxis.label, labels.y or model.subject.y)
-    set_text(strip.yaxis.label, "residual" if data.residual_name == "residual" else "scaled residual")
+    strip.set_ylabel(data.residual_name.replace(" residual", "\nresidual"), fontsize=9)
     set_text(strip.xaxis.label, labels.x or data.x_name)
     figure.align_ylabels()
     return figure

@@ -12,12 +12,18 @@ from aicfit.numerics.arrays import Floats, Numbers
 from aicfit.report.plots.figure import GREY, INK, RED
 
 NAMED_POINTS = 3
+CROWD = 500  # points, beyond which they are drawn small, and under the curve
+
+
+def scatter(axes: Axes, x: Numbers, y: Floats, label: str | None = None) -> None:
+    size, alpha = (5, 0.3) if len(y) > CROWD else (16, 0.7)
+    axes.scatter(x, y, size, INK, alpha=alpha, linewidths=0, zorder=3, label=label)
 
 
 def draw_points(axes: Axes, data: PlotData, y: Floats, label: str | None = None, errors: Floats | None = None) -> None:
-    size, alpha = (5, 0.3) if len(y) > 500 else (16, 0.7)
-    axes.scatter(along(data, data.x), y, size, INK, alpha=alpha, linewidths=0, zorder=3, label=label)
+    scatter(axes, along(data, data.x), y, label)
     if errors is not None:
+        alpha = 0.3 if len(y) > CROWD else 0.7
         axes.vlines(along(data, data.x), y - errors, y + errors, color=INK, linewidth=0.8, alpha=alpha, zorder=3)
     if data.log_x:
         axes.set_xscale("log")

@@ -1,12 +1,14 @@
-"""The plot of `select`, drawn with characters."""
+"""The plot of a fit, drawn with characters."""
 
 import shutil
-from typing import NamedTuple, TextIO
+from typing import NamedTuple, TextIO, cast
 
 import numpy as np
 import plotext
 
-from aicfit.models.comparison import CurveComparison
+from aicfit.models.comparison import Comparison, CurveComparison
+from aicfit.models.families.regression.comparison import PredictorSets, written
+from aicfit.models.families.regression.plot_data import fitted_rows
 from aicfit.models.model import Model, one_group
 from aicfit.models.plot_data import PLOTTED_GROUPS, PlotData, plot_data
 from aicfit.numerics.arrays import Numbers
@@ -29,31 +31,50 @@ class Panel(NamedTuple):
     x_label: str
     height: int
     series: list[Series]
-    ticks: dict[float, str] | None = None
+    x_ticks: dict[float, str] | None = None
+    y_ticks: dict[float, str] | None = None
 
 
-def draw_in_terminal(model: Model[CurveComparison], out: TextIO) -> None:
+def draw_in_terminal(model: Model[Comparison], out: TextIO) -> None:
     subject = model.subject
     for group in np.flatnonzero(model.comparison.fitted[:PLOTTED_GROUPS]).tolist():
-        data = plot_data(one_group(model, group))
-        x_label = f"days since {subject.x_origin}" if subject.x_origin else subject.x
-        panels = _panels(data, subject.keys[group] if subject.by else subject.y, x_label)
+        alone, name = one_group(model, group), subject.keys[group] if subject.by else subject.y
+        if model.comparison.has_one_x:
+            x_label = f"days since {subject.x_origin}" if subject.x_origin else subject.x
+            panels = _of_curve(plot_data(cast(Model[CurveComparison], alone)), name, x_label)
+        else:
+            panels = _of_regression(cast(Model[PredictorSets], alone), name)
         for panel in panels[:1] if subject.by else panels:
             _draw(panel, out)
 
 
-def _panels(data: PlotData, name: str, x_label: str) -> list[Panel]:
-    x, grid, ticks = data.x, data.grid, None
-    if data.log_x:
-        x, grid, ticks = np.log10(x), np.log10(grid), _logarithmic_ticks(grid[0], grid[-1])
-    heights = data.y if len(data.y) else data.curve
+def _of_curve(data: PlotData, name: str, x_label: str) -> list[Panel]:
+    along, up = (np.log10 if is_log else np.asarray for is_log in (data.log_x, data.log_y))
+    x, grid, y, curve = (
+        along(data.x),
+        along(data.grid),
+        up(data.y),
+        up(np.where(data.curve > 0, data.curve, np.nan) if data.log_y else data.curve),
+    )
+    heights = y if len(y) else curve[np.isfinite(curve)]
     margin = np.ptp(heights) / 5
-    seen = (data.curve >= heights.min() - margin) & (data.curve <= heights.max() + margin)
-    fit = [_line(grid[seen], data.curve[seen]), Series(x, data.y), *_marks(data)]
+    seen = (curve >= heights.min() - margin) & (curve <= heights.max() + margin)
+    ticks = _logarithmic_ticks(grid) if data.log_x else None
+    fit = [_line(grid[seen], curve[seen]), Series(x, y), *_marks(data)]
     return [
-        Panel(f"{name}: {data.title}", x_label, 20, fit, ticks),
+        Panel(f"{name}: {data.title}", x_label, 20, fit, ticks, _logarithmic_ticks(heights) if data.log_y else None),
         *([] if data.chosen.degree is None else [_criterion(data)]),
         Panel(data.residual_name, x_label, 10, [_line(grid, 0 * grid), Series(x, data.residuals)], ticks),
+    ]
+
+
+def _of_regression(model: Model[PredictorSets], name: str) -> list[Panel]:
+    rows, y_name = fitted_rows(model), model.subject.scales.y.text(model.subject.y)
+    grid = np.linspace(rows.fitted.min(), rows.fitted.max(), 200) if len(rows.y) else rows.y
+    title, x_label = f"{name}: {written(model.comparison.chosen(0).terms)}", f"fitted {y_name}"
+    return [
+        Panel(title, x_label, 20, [_line(grid, grid), Series(rows.fitted, rows.y)]),
+        Panel(rows.residual_name, x_label, 10, [_line(grid, 0 * grid), Series(rows.fitted, rows.residuals)]),
     ]
 
 
@@ -64,7 +85,8 @@ def _criterion(data: PlotData) -> Panel:
     return Panel(title, "degree", 10, [Series(degrees, np.minimum(deltas, LARGEST_DELTA))], ticks)
 
 
-def _logarithmic_ticks(low: float, high: float) -> dict[float, str]:
+def _logarithmic_ticks(logarithms: Numbers) -> dict[float, str]:
+    low, high = 10 ** logarithms.min(), 10 ** logarithms.max()
     decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
     values = np.outer(decades, [1] if len(decades) > 5 else [1, 3]).ravel()
     values = values[(values >= low * 0.999) & (values <= high * 1.001)]
@@ -75,8 +97,10 @@ def _marks(data: PlotData) -> list[Series]:
     marks = []
     for points, marker, colour in ((data.outliers, "o", "red"), (data.omitted, "x", "default")):
         xy = np.array([(point.x, point.y) for point in points]).reshape(-1, 2)
-        x, y = xy[np.isfinite(xy).all(1) & ((xy[:, 0] > 0) | (not data.log_x))].T
-        marks.append(Series(np.log10(x) if data.log_x else x, y, marker, colour))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            xy = np.where([data.log_x, data.log_y], np.log10(xy), xy)
+        x, y = xy[np.isfinite(xy).all(1)].T
+        marks.append(Series(x, y, marker, colour))
     return marks
 
 
@@ -93,7 +117,8 @@ def _draw(panel: Panel, out: TextIO) -> None:
     figure.label(printable(panel.x_label)[: width - 12])
     for x, y, marker, colour in (series for series in panel.series if len(series.x)):
         figure.draw(figure.signal(x.tolist(), y.tolist(), marker=plotext.marker(marker, plotext.pixel(colour))))
-    if panel.ticks:
-        figure.ruler("x").ticks(list(panel.ticks), list(panel.ticks.values()))
+    for axis, ticks in (("x", panel.x_ticks), ("y", panel.y_ticks)):
+        if ticks:
+            figure.ruler(axis).ticks(list(ticks), list(ticks.values()))
     text = figure.build().string(colorless=not wants_colour(out))
     out.write("\n" + "".join(line.rstrip() + "\n" for line in text.splitlines()))

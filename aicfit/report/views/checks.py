@@ -28,10 +28,14 @@ def checks_of(verdicts: Verdicts, old: Model[Comparison] | None, options: Option
         checks += [_step(point, subject, key) for point in verdicts.steps.get(group, ())]
     if old and old.subject.by and not options.allow_missing_groups:
         checks += _same_groups(len(old.subject.keys), verdicts.absent)
-    if keyless and (most := options.max_dropped) is not None:
-        message = f"expected at most {most:,} rows dropped; found {keyless:,} with no group key"
-        checks.append(Check("max-dropped", keyless <= most, message, limit=most, value=keyless))
-    return tuple(checks)
+    return (*checks, *_keyless_rows(keyless, options.max_dropped))
+
+
+def _keyless_rows(keyless: int, most: int | None) -> list[Check]:
+    if not keyless or most is None:
+        return []
+    message = f"expected at most {most:,} rows dropped; found {keyless:,} with no group key"
+    return [Check("max-dropped", keyless <= most, message, limit=most, value=keyless)]
 
 
 def _failed_files(verdicts: Verdicts) -> dict[int, list[Check]]:

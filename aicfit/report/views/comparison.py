@@ -1,17 +1,21 @@
-"""The report of `select` and of `variables`, for one group."""
+"""The report of `select`, `curves` or `variables`, for one group."""
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import compress, count
+from operator import attrgetter
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from aicfit.errors import Notice
-from aicfit.models.comparison import Candidate, Comparison
+from aicfit.models.comparison import Candidate, Comparison, Step
 from aicfit.models.criteria import CRITERIA
 from aicfit.models.details import Details
 from aicfit.models.equations import with_names
 from aicfit.models.model import Model
 from aicfit.report.document import BLANK, Code, Column, Line, Part, Report, Table
+from aicfit.report.grid import NARROWEST_TEXT
 from aicfit.report.views.details import (
     Extras,
     details_document,
@@ -26,6 +30,9 @@ from aicfit.report.views.heading import heading, notices_document
 from aicfit.report.views.verdict import verdict
 from aicfit.wording import counted
 
+if TYPE_CHECKING:
+    from aicfit.models.families.regression.comparison import PredictorSets
+
 _LABELS = {"degree": ["degree"], "terms": ["terms"], "name": ["name", "degree"]}
 _SHORT_REASONS = {"swings": "swings", "too_few_rows": "chance"}
 
@@ -33,9 +40,9 @@ _SHORT_REASONS = {"swings": "swings", "too_few_rows": "chance"}
 def comparison_report(model: Model[Comparison], group: int, notices: Sequence[Notice], extras: Extras) -> Report:
     comparison, subject, (details, standards) = model.comparison, model.subject, extras
     table = _with_errors(_candidates(comparison, group), model, group, details)
+    table = _with_row(table, chosen_row(comparison, group, details))
     x_name = subject.x if comparison.has_one_x and subject.origin is None else None
-    is_named = comparison.chosen(group).degree is None
-    parts = [
+    parts: list[Part] = [
         heading(model, group),
         BLANK,
         table,
@@ -44,14 +51,17 @@ def comparison_report(model: Model[Comparison], group: int, notices: Sequence[No
         BLANK,
         Code(with_names(comparison.best.equation(group), x_name, subject.y)),
         _quality(model, group),
-        *(_parameters(comparison, group) if is_named and not details else []),
-        *(
-            details_parts(details, comparison.noise.statistic_name, x_name and subject.scales.x.text(x_name))
-            if details
-            else []
-        ),
-        *(standards_parts(standards, subject.x) if standards else []),
     ]
+    if details:
+        parts += details_parts(details, comparison.noise.statistic_name, x_name and subject.scales.x.text(x_name))
+    elif comparison.chosen(group).degree is None:
+        parts += _parameters(comparison, group)
+    if comparison.is_averaged:
+        from aicfit.report.views.subsets import averaging_parts
+
+        parts += averaging_parts(cast("PredictorSets", comparison), group)
+    if standards:
+        parts += standards_parts(standards, subject.x)
     rows = standards_table([(None, standards)]) if standards else table
     return Report(parts, rows, lambda: comparison_document(model, group, notices, extras), notices)
 
@@ -59,36 +69,63 @@ def comparison_report(model: Model[Comparison], group: int, notices: Sequence[No
 def comparison_document(
     model: Model[Comparison], group: int, notices: Sequence[Notice], extras: Extras
 ) -> dict[str, object]:
-    subject, comparison, (details, standards) = model.subject, model.comparison, extras
-    keys = [*_LABELS[comparison.identity], *Candidate._fields[2:-2], *["reason"] * (comparison.identity == "name")]
-    candidates = [{key: getattr(candidate, key) for key in keys} for candidate in comparison.candidates(group)]
-    document: dict[str, object] = {"x": subject.x if comparison.has_one_x else subject.predictors, "y": subject.y}
-    document |= {f"{axis}_scale": scale.text(axis) for axis, scale in subject.scales._asdict().items() if scale}
-    if subject.x_origin:
-        document["x_origin"] = subject.x_origin
-    document |= {
+    comparison, (details, standards) = model.comparison, extras
+    return {
+        **_subject_document(model),
         "n": comparison.n[group],
-        "dropped": subject.dropped[group],
+        "dropped": model.subject.dropped[group],
         "criterion": comparison.criterion_of(group),
         "chosen": _chosen_document(comparison, group),
-        "candidates": candidates,
+        "candidates": _candidate_documents(model, group, details),
         "noise": comparison.noise.of([group]).document(),
-        **(findings_document(model, group) if comparison.has_one_x else {}),
+        **findings_document(model, group),
         **comparison.further_results(group),
+        **({"details": details_document(details)} if details else {}),
+        **(standards_document(standards) if standards else {}),
+        "notices": notices_document(notices),
     }
+
+
+def chosen_row(comparison: Comparison, group: int, details: Details | None) -> dict[str, float]:
+    """The figures of the chosen model that CSV has as further columns."""
+    row = details_row(details) if details else {}
+    if comparison.is_averaged:
+        from aicfit.report.views.subsets import averaging_row
+
+        row |= averaging_row(cast("PredictorSets", comparison), group)
+    return row
+
+
+def _subject_document(model: Model[Comparison]) -> dict[str, object]:
+    subject = model.subject
+    return {
+        "x": subject.x if model.comparison.has_one_x else subject.predictors,
+        "y": subject.y,
+        **{f"{axis}_scale": scale.text(axis) for axis, scale in subject.scales._asdict().items() if scale},
+        **({"x_origin": subject.x_origin} if subject.x_origin else {}),
+    }
+
+
+def _candidate_documents(model: Model[Comparison], group: int, details: Details | None) -> list[dict[str, object]]:
+    identity = model.comparison.identity
+    keys = [*_LABELS[identity], *Candidate._fields[2:-2], *["reason"] * (identity == "name")]
+    values = map(attrgetter(*keys), model.comparison.candidates(group))
+    documents = [dict(zip(keys, own, strict=True)) for own in values]
     for key, by_candidate in _errors(model, group, details).items():
-        for candidate in candidates:
-            candidate[key] = by_candidate.get(candidate[comparison.identity])
-    document |= {"details": details_document(details)} if details else {}
-    document |= standards_document(standards) if standards else {}
-    return document | {"notices": notices_document(notices)}
+        for document in documents:
+            document[key] = by_candidate.get(document[identity])
+    return documents
 
 
 def _chosen_document(comparison: Comparison, group: int) -> dict[str, object]:
     chosen, spread = comparison.chosen(group), comparison.best.spread
     return {
         **{key: getattr(chosen, key) for key in _LABELS[comparison.identity]},
-        **({"parameters": [parameter._asdict() for parameter in chosen.parameters]} if chosen.name else {}),
+        **(
+            {"parameters": [parameter._asdict() for parameter in chosen.parameters]}
+            if comparison.identity != "degree"
+            else {}
+        ),
         "exact": chosen.exact,
         "coefficients": chosen.coefficients,
         "std_errors": chosen.std_errors,
@@ -100,36 +137,47 @@ def _chosen_document(comparison: Comparison, group: int) -> dict[str, object]:
 
 
 def _candidates(comparison: Comparison, group: int) -> Table:
-    candidates, criterion = comparison.candidates(group), comparison.criterion_of(group)
-    chosen = comparison.chosen(group)
-    best = [(candidate.name, candidate.terms) for candidate in candidates].index((chosen.name, chosen.terms))
-    reasons = [candidate.ruled_out or "" for candidate in candidates]
-    style = _style_of_criteria(candidates)
-
-    def column(key: str, title: str | None, style: str, optional: str = "") -> Column:
-        return Column(key, title, [getattr(candidate, key) for candidate in candidates], style, optional)
-
+    candidates, chosen = comparison.candidates(group), comparison.chosen(group)
+    best = next(at for at, it in enumerate(candidates) if (it.name, it.terms) == (chosen.name, chosen.terms))
+    reasons, labels = [it.ruled_out or "" for it in candidates], _labels(comparison, candidates)
+    # Long lists of terms need the room more than the criteria that do not decide.
+    is_crowded = comparison.identity == "terms" and max(map(len, map(str, labels[-1].values))) > NARROWEST_TEXT
+    *figures, weight = _figures(candidates, comparison.criterion_of(group), is_crowded)
     columns = [
-        *_labels(comparison, candidates),
-        column("k", "k", "d"),
-        column("rss", None, "g"),
-        column("log_likelihood", "log-likelihood", style),
-        *(column(key, name, style, optional="" if key == criterion else name) for key, name in CRITERIA.items()),
-        column("delta", "delta", style),
-        column("weight", "weight", ".3f")._replace(
-            instead=[] if chosen.name else list(map(_SHORT_REASONS.get, reasons))
-        ),
-        Column("criterion", None, [criterion] * len(candidates)),
+        *labels,
+        *figures,
+        weight if chosen.name else weight._replace(instead=list(map(_SHORT_REASONS.get, reasons))),
+        Column("criterion", None, [comparison.criterion_of(group)] * len(candidates)),
         Column("chosen", None, np.arange(len(candidates)) == best),
         Column("ruled_out", None, reasons),
+        *(Column(key, None, [text] * len(candidates)) for key, text in comparison.circumstances(group).items()),
     ]
     if chosen.name:
         return _of_kinds(columns, candidates)
-    return Table(columns, marked=best, struck={row for row, reason in enumerate(reasons) if reason})
+    return Table(columns, marked=best, struck=set(compress(count(), reasons)))
 
 
-def _style_of_criteria(candidates: Sequence[Candidate]) -> str:
-    largest = max(abs(value or 0) for it in candidates for value in (it.bic, it.aicc, it.delta))
+def _figures(candidates: Sequence[Candidate], criterion: str, is_crowded: bool) -> list[Column]:
+    fields = dict(zip(Candidate._fields, zip(*candidates, strict=True), strict=True))
+    style = _style_of_criteria([*fields["bic"], *fields["aicc"], *fields["delta"]])
+
+    def column(key: str, title: str | None, style: str, optional: str = "") -> Column:
+        return Column(key, title, fields[key], style, optional)
+
+    criteria = {key: column(key, None if is_crowded else name, style, optional=name) for key, name in CRITERIA.items()}
+    criteria[criterion] = column(criterion, CRITERIA[criterion], style)
+    return [
+        column("k", "k", "d"),
+        column("rss", None, "g"),
+        column("log_likelihood", "log-likelihood", style),
+        *criteria.values(),
+        column("delta", "delta", style),
+        column("weight", "weight", ".3f"),
+    ]
+
+
+def _style_of_criteria(values: Sequence[float | None]) -> str:
+    largest = max(map(abs, filter(None, values)), default=0)
     return ".3f" if largest < 1e5 else ".1f" if largest < 1e12 else ".6e"
 
 
@@ -140,21 +188,16 @@ def _of_kinds(columns: list[Column], candidates: Sequence[Candidate]) -> Table:
 
 
 def _labels(comparison: Comparison, candidates: Sequence[Candidate]) -> list[Column]:
-    """For people, each nested regression is shown by the term that it adds."""
+    if comparison.identity == "terms":
+        from aicfit.report.views.subsets import term_columns
+
+        return term_columns([candidate.terms for candidate in candidates], comparison.is_nested)
     degrees = [candidate.degree for candidate in candidates]
     if comparison.identity == "degree":
         return [Column("degree", "degree", degrees, "d")]
-    if comparison.identity == "name":
-        shown = [f"{it.name}" if it.degree is None else f"{it.name}, degree {it.degree}" for it in candidates]
-        names = [str(candidate.name) for candidate in candidates]
-        return [Column("name", None, names), Column("degree", None, degrees, "d"), Column(None, "curve", shown)]
-    terms = [candidate.terms for candidate in candidates]
-    whole = [" + ".join(each) for each in terms]
-    if comparison.is_nested:
-        shown = [whole[0], *(f"+ {each[-1]}" for each in terms[1:])]
-    else:
-        shown = [each or "(none)" for each in whole]
-    return [Column("terms", None, whole), Column(None, "terms", shown)]
+    shown = [f"{it.name}" if it.degree is None else f"{it.name}, degree {it.degree}" for it in candidates]
+    names = [str(candidate.name) for candidate in candidates]
+    return [Column("name", None, names), Column("degree", None, degrees, "d"), Column(None, "curve", shown)]
 
 
 def _parameters(comparison: Comparison, group: int) -> list[Part]:
@@ -187,18 +230,30 @@ def _errors(model: Model[Comparison], group: int, details: Details | None) -> di
 def _with_errors(table: Table, model: Model[Comparison], group: int, details: Details | None) -> Table:
     """Further columns for machines. Where the largest residual chooses, people see that in place of the criteria."""
     comparison, is_within = model.comparison, bool(model.findings.within)
-    names = [getattr(candidate, comparison.identity) for candidate in comparison.candidates(group)]
-    columns = [it._replace(title=None) if is_within and it.key != "degree" else it for it in table.columns]
+    if is_within:
+        table = _without_criteria(table)
+    further = _tests(details.tests, len(comparison.candidates(group))) if details and comparison.is_nested else []
+    errors = []
     for key, by_candidate in _errors(model, group, details).items():
-        title = "largest residual" if is_within and key == "max_error" else None
-        columns.append(Column(key, title, [by_candidate.get(name) for name in names], "#.3g"))
-    if details:
-        unadded = [None] * (len(names) - len(details.tests))
-        columns += [
-            Column(key, None, unadded + [getattr(it, key) for it in details.tests])
-            for key in ("statistic", "p")
-            if details.tests
-        ]
-        for key, value in details_row(details).items():
-            columns.append(Column(key, None, [value if at == table.marked else None for at in range(len(names))]))
-    return table._replace(columns=columns, shown=(table.marked or 0) + 3 if is_within else table.shown)
+        values = [by_candidate.get(getattr(it, comparison.identity)) for it in comparison.candidates(group)]
+        errors.append(Column(key, "largest residual" if is_within and key == "max_error" else None, values, "#.3g"))
+    return table._replace(columns=[*table.columns, *errors, *further])
+
+
+def _without_criteria(table: Table) -> Table:
+    """People see the degrees, up to two beyond the chosen one."""
+    columns = [it if it.key == "degree" else it._replace(title=None) for it in table.columns]
+    return table._replace(columns=columns, shown=(table.marked or 0) + 3)
+
+
+def _tests(steps: Sequence[Step], rows: int) -> list[Column]:
+    """Each beside the candidate that it is the step to."""
+    unadded = [None] * (rows - len(steps))
+    return [Column(key, None, unadded + [getattr(it, key) for it in steps]) for key in ("statistic", "p") if steps]
+
+
+def _with_row(table: Table, figures: Mapping[str, float]) -> Table:
+    """As columns that have a value in the chosen row alone."""
+    before, after = table.marked or 0, len(table.columns[0].values) - (table.marked or 0) - 1
+    further = [Column(key, None, [*[None] * before, value, *[None] * after]) for key, value in figures.items()]
+    return table._replace(columns=[*table.columns, *further])

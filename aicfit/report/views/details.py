@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from aicfit.models.details import Coefficient, Details, Step
+from aicfit.models.comparison import Step
+from aicfit.models.details import Coefficient, Details
 from aicfit.report.document import BLANK, Column, Line, Part, Table
 from aicfit.wording import listed
 
@@ -30,10 +31,9 @@ def details_parts(details: Details, statistic: str = "F", x_name: str | None = N
     if details.coefficients:
         parts += [BLANK, _table(named(details.coefficients), ("term", ""), *figures)]
     if details.tests:
-        parts += [
-            BLANK,
-            _table(named(details.tests), ("adding", ""), (statistic, ".5g"), ("residual df", "d"), ("p", ".3g")),
-        ]
+        df = ("df" if any(step.df > 1 for step in details.tests) else None, "d")
+        heads = ("adding", ""), df, (statistic, ".5g"), ("residual df", "d"), ("p", ".3g")
+        parts += [BLANK, _table([(term, added, *rest) for term, *rest, added in named(details.tests)], *heads)]
     if details.max_error:
         rows = [(str(key), details.loo_rmse[key], largest) for key, largest in details.max_error.items()]
         name = "degree" if isinstance(next(iter(details.max_error)), int) else "curve"
@@ -104,6 +104,6 @@ def _noises(details: Details) -> list[Line]:
     return [Line(f"{aics}. The lowest is {best}.", lead="AIC by noise, at this degree:")]
 
 
-def _table(rows: Sequence[tuple[object, ...]], *heads: tuple[str, str]) -> Table:
+def _table(rows: Sequence[tuple[object, ...]], *heads: tuple[str | None, str]) -> Table:
     by_column = zip(heads, zip(*rows, strict=True), strict=False)
     return Table([Column(None, title, values, style) for (title, style), values in by_column])

@@ -30,7 +30,8 @@ def scale_lines(model: Model[Comparison], group: int) -> list[Line]:
         standing = "fits far better"
     else:
         standing = "fits exactly" if better.gain > 1e100 else f"is better by {better.gain:,.0f} in {criterion}"
-    return [Line(f"with {typed}, degree {better.degree} {standing}.", lead="Try another scale:", style=WARNING)]
+    best = "the best model" if better.degree is None else f"degree {better.degree}"
+    return [Line(f"with {typed}, {best} {standing}.", lead="Try another scale:", style=WARNING)]
 
 
 def outlier_lines(model: Model[Comparison], group: int) -> list[Line]:
@@ -61,11 +62,11 @@ def omitted_words(points: Sequence[Point], subject: Subject) -> str:
 
 def findings_document(model: Model[Comparison], group: int) -> dict[str, object]:
     findings = model.findings
-    document: dict[str, object] = {
-        "textbook_degree": findings.textbook_choice(group),
-        "outliers": [_point_document(point) for point in findings.outliers.get(group, ())],
-        "degree_without_outliers": findings.degree_without_outliers.get(group),
-    }
+    document: dict[str, object] = {}
+    if model.comparison.has_one_x:
+        document["textbook_degree"] = findings.textbook_choice(group)
+        document["outliers"] = [_point_document(point) for point in findings.outliers.get(group, ())]
+        document["degree_without_outliers"] = findings.degree_without_outliers.get(group)
     if within := findings.within.get(group):
         document["within_error"] = within.is_met
     if better := findings.better_scale.get(group):

@@ -2,20 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import cast
 
 import numpy as np
 
 from aicfit.errors import Notice
-from aicfit.models.comparison import CurveComparison
+from aicfit.models.comparison import Comparison, CurveComparison
 from aicfit.models.criteria import CRITERIA, CRITERION_KEYS, SWINGS, TOO_FEW_ROWS
+from aicfit.models.details import Details
 from aicfit.models.findings import NO_DEGREE
 from aicfit.models.fit import Curve
 from aicfit.models.model import Model
 from aicfit.numerics.arrays import Floats
 from aicfit.report.document import BLANK, Column, Line, Part, Report, Table
-from aicfit.report.views.comparison import comparison_document, comparison_report
-from aicfit.report.views.details import Extras, details_row, standards_table
+from aicfit.report.views.comparison import chosen_row, comparison_document, comparison_report
+from aicfit.report.views.details import Extras, standards_table
 from aicfit.report.views.findings import outlier_lines
 from aicfit.report.views.heading import heading, notices_document
 from aicfit.wording import command, counted, listed, option
@@ -24,7 +26,7 @@ NAMED_GROUPS = 5
 
 
 def groups_report(
-    model: Model[CurveComparison],
+    model: Model[Comparison],
     errors: Mapping[str, str],
     notices: Sequence[Notice],
     extras_of: Callable[[int], Extras] | None,
@@ -62,21 +64,27 @@ def groups_report(
     return Report(parts, _with_extras(table, model, extras), document, notices)
 
 
-def _with_extras(table: Table, model: Model[CurveComparison], extras: Mapping[int, Extras]) -> Table:
+def _with_extras(table: Table, model: Model[Comparison], extras: Mapping[int, Extras]) -> Table:
     """For CSV."""
     keys, choices = model.subject.keys, model.comparison.choices()
     if standards := [(keys[group], own.standards) for group, own in extras.items() if own.standards]:
         return standards_table(standards)
-    rows: list[dict[str, float | None]] = [{} for _ in keys]
-    for group, (details, _) in extras.items():
-        if details and (choice := choices[group]) is not None:
-            errors = {"loo_rmse": details.loo_rmse.get(choice), "max_error": details.max_error.get(choice)}
-            rows[group] = {**errors, **details_row(details)}
-    further = dict.fromkeys(key for row in rows for key in row) if extras else {}
-    return Table([*table.columns, *(Column(key, None, [row.get(key) for row in rows]) for key in further)])
+    rows = {
+        group: {**_errors_of_choice(details, choices[group]), **chosen_row(model.comparison, group, details)}
+        for group, (details, _) in extras.items()
+    }
+    further = dict.fromkeys(chain(*rows.values()))
+    columns = (Column(key, None, [rows.get(group, {}).get(key) for group in range(len(keys))]) for key in further)
+    return Table([*table.columns, *columns])
 
 
-def _slope(comparison: CurveComparison) -> list[Column]:
+def _errors_of_choice(details: Details | None, choice: int | str | None) -> dict[str, float | None]:
+    if not details or choice is None or choice not in details.max_error:
+        return {}
+    return {"loo_rmse": details.loo_rmse[choice], "max_error": details.max_error[choice]}
+
+
+def _slope(comparison: Comparison) -> list[Column]:
     """From end to end of each polynomial, on the fitted scales."""
     if not isinstance(fit := comparison.best, Curve):
         return []
@@ -86,21 +94,27 @@ def _slope(comparison: CurveComparison) -> list[Column]:
     return [Column("slope", "slope" if comparison.scores.best.max() <= 1 else "mean slope", slope, "#.4g")]
 
 
-def _counts(comparison: CurveComparison) -> Line:
+def _counts(comparison: Comparison) -> Line:
     choices = Counter(choice for choice in comparison.choices() if choice is not None).most_common()
     counts = [f"{'degree ' * isinstance(choice, int)}{choice} in {count:,}" for choice, count in choices]
+    if not comparison.has_one_x:
+        terms = Counter(
+            term for group in np.flatnonzero(comparison.fitted).tolist() for term in comparison.chosen(group).terms
+        )
+        counts = [f"{term} in {count:,}" for term, count in terms.most_common()] or ["no predictor in any"]
     if unfitted := np.count_nonzero(~comparison.fitted):
         counts.append(f"no fit in {unfitted:,}")
     return Line(f"{listed(counts)}.", lead=f"{counted(len(comparison.n), 'group')}:")
 
 
-def _rules(model: Model[CurveComparison]) -> list[Line]:
+def _rules(model: Model[Comparison]) -> list[Line]:
     ruled_out, textbook = model.comparison.scores.ruled_out, option("textbook", True)
     if model.comparison.identity == "name":
         return []
+    cure = command("curves") if model.comparison.has_one_x else option("log_y", True)
     rescaled = np.isin(np.arange(len(ruled_out)), list(model.findings.better_scale))
     found = (
-        (rescaled, f"A logarithmic scale fits far better in {{}}: try {command('curves')}."),
+        (rescaled, f"A logarithmic scale fits far better in {{}}: try {cure}."),
         ((ruled_out == SWINGS).any(1), "Degrees whose curves swing between the x values are ruled out in {}."),
         ((ruled_out == TOO_FEW_ROWS).any(1), "Degrees whose gain could be chance on so few rows are ruled out in {}."),
         (
@@ -111,7 +125,7 @@ def _rules(model: Model[CurveComparison]) -> list[Line]:
     return [Line(text.format(counted(int(some.sum()), "group"))) for some, text in found if some.any()]
 
 
-def _outliers(model: Model[CurveComparison]) -> list[Line]:
+def _outliers(model: Model[Comparison]) -> list[Line]:
     """Those of the groups with the worst."""
     outliers = model.findings.outliers
     worst_first = sorted(outliers, key=lambda group: -abs(outliers[group][0].sigmas or 0))
@@ -125,7 +139,7 @@ def _outliers(model: Model[CurveComparison]) -> list[Line]:
     return lines
 
 
-def _findings(model: Model[CurveComparison]) -> list[Column]:
+def _findings(model: Model[Comparison]) -> list[Column]:
     """People see a column only if it has something to say."""
     count, findings = len(model.subject.keys), model.findings
     parts = model.comparison.noise.parts(count)
@@ -142,38 +156,59 @@ def _findings(model: Model[CurveComparison]) -> list[Column]:
     ]
 
 
-def _choices(comparison: CurveComparison) -> list[Column]:
+def _circumstances(comparison: Comparison) -> list[Column]:
+    each = [comparison.circumstances(group) if fitted else {} for group, fitted in enumerate(comparison.fitted)]
+    return [Column(key, None, [own.get(key, "") for own in each]) for key in dict.fromkeys(chain(*each))]
+
+
+def _choices(comparison: Comparison) -> list[Column]:
     choices = comparison.choices()
     if comparison.identity == "degree":
         return [Column("degree", "degree", cast(list[int | None], choices), "d")]
+    names = [str(name or "") for name in choices]
+    if comparison.identity == "terms":
+        return [Column("terms", "terms", names)]
     labels = [comparison.label(group, best) for group, best in enumerate(comparison.scores.best.tolist())]
     degrees = [label.degree if name else None for label, name in zip(labels, choices, strict=True)]
-    names = Column("name", "curve", [str(name or "") for name in choices])
-    return [names, Column("degree", "degree" if any(degrees) else None, degrees, "d")]
+    return [Column("name", "curve", names), Column("degree", "degree" if any(degrees) else None, degrees, "d")]
 
 
-def _estimates(comparison: CurveComparison, errors: bool = False) -> list[Column]:
-    """A column for each parameter that some group has. People see them where all groups have the same few."""
-    best, columns = comparison.best, dict[str, Floats]()
-    values = best.estimates.std_errors if errors else best.estimates.coefficients
-    alike = defaultdict(list)
+def _estimates(comparison: Comparison) -> tuple[list[Column], list[Column]]:
+    """A column for each parameter that some group has, and one for its standard error."""
+    best, alike = comparison.best, defaultdict(list)
     for group in np.flatnonzero(comparison.fitted).tolist():
         alike[best.parameter_names(group)].append(group)
-    for names in sorted(alike, key=lambda names: (names[0] != "b0", -len(names))):
-        for at, name in enumerate(names):
-            columns.setdefault(name, np.full(len(values), np.nan))[alike[names]] = values[alike[names], at]
-    if errors:
-        return [Column(f"{name}_se", None, own) for name, own in columns.items()]
+    prefix = "" if comparison.has_one_x else "b_"  # a predictor may be called n or weight
     is_shown = len(alike) == 1 and comparison.identity == "name"
-    return [Column(name, name if is_shown else None, own, "#.4g") for name, own in columns.items()]
+    estimates, errors = (_by_parameter(values, alike) for values in best.estimates)
+    return (
+        [Column(prefix + name, name if is_shown else None, own, "#.4g") for name, own in estimates.items()],
+        [Column(f"{prefix}{name}_se", None, own) for name, own in errors.items()],
+    )
 
 
-def _table(model: Model[CurveComparison], errors: Mapping[str, str]) -> Table:
+def _by_parameter(values: Floats, alike: Mapping[tuple[str, ...], list[int]]) -> dict[str, Floats]:
+    """`alike` has the groups whose parameters have the same names. Those of polynomials come first."""
+    columns: dict[str, Floats] = {}
+    for names in sorted(alike, key=lambda names: (names[0] != "b0", -len(names))):
+        groups = np.array(alike[names])
+        for at, name in enumerate(names):
+            columns.setdefault(name, np.full(len(values), np.nan))[groups] = values[groups, at]
+    return columns
+
+
+def _has_one_scale(comparison: Comparison) -> bool:
+    curves = comparison.chosen_curves()[0] if isinstance(comparison, CurveComparison) else []
+    return len({curve.scales.y for curve in curves}) < 2
+
+
+def _table(model: Model[Comparison], errors: Mapping[str, str]) -> Table:
     subject, comparison = model.subject, model.comparison
     scores, best, fitted = comparison.scores, comparison.best, comparison.fitted
     criteria = np.where(fitted, np.array(CRITERION_KEYS)[scores.criterion], "").tolist()
     exact = best.exact & fitted
-    has_one_scale = len({curve.scales.y for curve in comparison.chosen_curves()[0]}) < 2
+    has_one_scale = _has_one_scale(comparison)
+    estimates, std_errors = _estimates(comparison)
 
     def defined(values: Floats) -> Floats:
         return np.where(fitted & np.isfinite(values), values, np.nan)
@@ -200,10 +235,10 @@ def _table(model: Model[CurveComparison], errors: Mapping[str, str]) -> Table:
                 ".5f",
                 optional="R²",
             ),
-            *_estimates(comparison),
+            *estimates,
             Column("error", None, [errors.get(key, "") for key in subject.keys]),
-            *_findings(model),
-            *_estimates(comparison, errors=True),
+            *(_findings(model) if comparison.has_one_x else _circumstances(comparison)),
+            *std_errors,
             *_slope(comparison),
         ]
     )

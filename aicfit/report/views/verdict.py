@@ -1,10 +1,8 @@
 """The lines that say what the data support, and whatever decides how to read that."""
 
-import math
-
 import numpy as np
 
-from aicfit.models.comparison import Comparison, Label
+from aicfit.models.comparison import Comparison
 from aicfit.models.criteria import CRITERIA, FEW_ROWS, SWINGS, TOO_FEW_ROWS
 from aicfit.models.findings import Within
 from aicfit.models.model import Model
@@ -48,7 +46,9 @@ def _ruled_out(comparison: Comparison, group: int) -> list[Line]:
     """The table says why of each. The verdict does too, where one would have been the best or close to it."""
     lines = []
     for reason, (for_one, for_several) in _REASONS.items():
-        labels = [comparison.labels[at] for at in np.flatnonzero(comparison.scores.ruled_out[group] == reason).tolist()]
+        labels = [
+            comparison.label(group, at) for at in np.flatnonzero(comparison.scores.ruled_out[group] == reason).tolist()
+        ]
         if labels and comparison.scores.was_in_the_running(group, reason, RIVAL_DELTA):
             why = f"is ruled out: {for_one}" if len(labels) == 1 else f"are ruled out: {for_several}"
             lines.append(Line(f"{comparison.name_rivals(labels).capitalize()} {why}."))
@@ -56,27 +56,28 @@ def _ruled_out(comparison: Comparison, group: int) -> list[Line]:
 
 
 def _standing(comparison: Comparison, group: int) -> str:
-    criterion = CRITERIA[comparison.criterion_of(group)]
-    if comparison.scores.tried[group].sum() == 1 and not comparison.scores.ruled_out[group].any():
-        return "fits exactly, up to rounding." if comparison.best.exact[group] else "is the only one that was tried."
-    if comparison.best.exact[group]:
+    criterion, is_exact = CRITERIA[comparison.criterion_of(group)], comparison.best.exact[group]
+    if comparison.is_alone(group):
+        return "fits exactly, up to rounding." if is_exact else "is the only one that was tried."
+    if is_exact:
         return f"fits exactly, up to rounding, so {criterion} is unbounded and prefers it."
-    deltas = _deltas_of_others(comparison, group)
-    if rivals := [label for label, delta in deltas.items() if delta <= RIVAL_DELTA]:
-        verb = "is" if len(rivals) == 1 else "are"
-        return f"is best by {criterion}; {comparison.name_rivals(rivals)} {verb} within {RIVAL_DELTA} of it."
-    if deltas:
-        lead = min(deltas.values())
-        return f"is best by {criterion}, ahead of the next by {lead:{',.1f' if lead < 1e9 else '.3g'}}."
+    is_best = f"is {'best' if comparison.is_proven(group) else 'the best found'} by {criterion}"
+    if margin := _margin(comparison, group):
+        return is_best + margin
     if comparison.scores.ruled_out[group].any():
         return "is the only one that is not ruled out."
-    return f"is the only one that {criterion} scored." if comparison.is_nested else f"is best by {criterion}."
+    return f"is the only one that {criterion} scored." if comparison.is_nested else f"{is_best}."
 
 
-def _deltas_of_others(comparison: Comparison, group: int) -> dict[Label, float]:
-    deltas = enumerate(comparison.scores.delta[group].tolist())
-    best = comparison.scores.best[group]
-    others = [(at, delta) for at, delta in deltas if at != best and math.isfinite(delta)]
-    if comparison.identity == "name":
-        others.sort(key=lambda pair: pair[1])
-    return {comparison.labels[at]: delta for at, delta in others}
+def _margin(comparison: Comparison, group: int) -> str:
+    """How the others stand to the best, if there are any."""
+    deltas = comparison.scores.delta[group]
+    others = np.flatnonzero(np.isfinite(deltas) & (np.arange(len(deltas)) != comparison.scores.best[group]))
+    if not len(others):
+        return ""
+    if not comparison.is_nested:
+        others = others[np.argsort(deltas[others], kind="stable")]
+    if rivals := [comparison.label(group, at) for at in others[deltas[others] <= RIVAL_DELTA].tolist()]:
+        return f"; {comparison.name_rivals(rivals)} {'is' if len(rivals) == 1 else 'are'} within {RIVAL_DELTA} of it."
+    lead = deltas[others].min()
+    return f", ahead of the next by {lead:{',.1f' if lead < 1e9 else '.3g'}}."
