@@ -86,9 +86,10 @@ class Answering(ABC):
     def _titles_beside(self, batch: NewBatch) -> dict[str, str | None]:
         """People see the columns' own names, and the values that they gave only once."""
         subject, axis, kept = self.model.subject, self.new_rows.axis, dict(batch.kept)
-        names = {"y": subject.y} | ({"x": subject.x} if subject.origin is None else {})
+        has_plain_x = subject.origin is None and self.model.comparison.has_one_x
+        names = {"y": subject.y} | ({"x": subject.x} if has_plain_x else {})
         titles: dict[str, str | None] = {key: f"fitted {name}" if name in kept else name for key, name in names.items()}
-        if subject.origin is None:
+        if has_plain_x:
             titles |= {"x_low": "low", "x_high": "high"}
         return titles | ({axis: None} if axis in names and self.new_rows.column in kept else {})
 

@@ -34,6 +34,7 @@ class FittingKeywords(ReadingKeywords, total=False):
     x: Values
     log_y: bool
     by_file: bool
+    omit_line: Sequence[int | str] | int | str | None
     keep_sample: bool
     criterion: Criterion
     count_variance: bool
@@ -56,7 +57,6 @@ class PolynomialKeywords(FittingKeywords, total=False):
     min_degree: int
     max_degree: int | None
     x_range: tuple[object, object] | None
-    omit_line: Sequence[int | str] | int | str | None
     log_x: bool
     noise: NoiseChoice
     textbook: bool

@@ -15,6 +15,7 @@ from aicfit.models.families.regression.prediction import Predictions
 from aicfit.models.model import NO_GROUP, Model
 from aicfit.numerics.arrays import Flags
 from aicfit.read.asked import Predictor
+from aicfit.read.values.words import MISSING_LEVELS
 from aicfit.wording import listed, option, quoted
 
 MOST_UNSEEN = 1_000
@@ -31,6 +32,9 @@ class PredictingFromTerms(Answering):
         self._terms = [model.comparison.regressors.terms[at] for at in self._predictions.terms]
         self._unseen: dict[str, None] = {}  # an ordered set
         columns = [Predictor(it.column, bool(it.levels), model.subject.units.get(it.column, "")) for it in self._terms]
+        # A level such as NA is one here too, if the model has it.
+        levels = {level for term in self._terms for level in term.levels} & set(MISSING_LEVELS)
+        options = options._replace(not_na=(*options.not_na, *levels))
         super().__init__(NewRows(model, "x", at, options, keywords, columns))
 
     def subject(self) -> str:

@@ -7,7 +7,6 @@ from aicfit.cli.parameters import (
     Files,
     Keywords,
     OutputFormat,
-    column,
     modelling,
     option,
     taking,
@@ -30,7 +29,7 @@ OTHERS = {
     **{name: SHOWING[name] for name in ("quiet", "level")},
     "search": modelling(Search, "HOW", f"all subsets (to {MAX_SEARCHED_TERMS} terms), stepwise (beyond), or nested."),
     "top": modelling(int, "N", f"How many subsets to list ({DEFAULT.top})."),
-    "by_file": column(bool, None, "Treat each file as a group.", "--by-file"),
+    **{name: POLYNOMIAL[name] for name in ("by_file", "omit_line")},
 }
 WEIGHTS = {"weights": modelling(str, "COL|RULE", "Relative weights: a column, or such as 1/y.")}
 

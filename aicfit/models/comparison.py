@@ -186,6 +186,10 @@ class Comparison(ABC):
         best = enumerate(zip(self.scores.best.tolist(), self.fitted.tolist(), strict=True))
         return [getattr(self.label(group, at), self.identity) if fitted else None for group, (at, fitted) in best]
 
+    def describe(self) -> str:
+        """For a heading."""
+        return ""
+
     def is_alone(self, group: int) -> bool:
         """Whether only one model was tried."""
         return bool(self.scores.tried[group].sum() == 1 and not self.scores.ruled_out[group].any())

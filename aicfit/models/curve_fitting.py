@@ -9,7 +9,8 @@ import numpy as np
 from aicfit.errors import AicfitError
 from aicfit.fold.passes import Held
 from aicfit.models.choice import Choice, Survey
-from aicfit.models.criteria import CHANCE, NOT_APPLICABLE, NOT_RULED_OUT, TOO_FEW_ROWS, Scores, Scoring
+from aicfit.models.criteria import CHANCE, NOT_APPLICABLE, NOT_RULED_OUT, TOO_FEW_ROWS, Scores, Scoring, aicc
+from aicfit.models.describing import omitted_points
 from aicfit.models.families.chance import lucky_polynomials
 from aicfit.models.families.few_rows import unproven_kinds
 from aicfit.models.families.kinds import CurveKinds, Member
@@ -18,10 +19,11 @@ from aicfit.models.families.named_fitting import Prepared, fit_named, prepared
 from aicfit.models.families.polynomials import Polynomials
 from aicfit.models.families.scaled import SCALES, Extent, can_take, extent_of, on_scales
 from aicfit.models.findings import NO_DEGREE, Point, no_findings, points_by_group
-from aicfit.models.fitting import omitted_points, surveyed, with_rows
+from aicfit.models.fitting import surveyed, with_rows
 from aicfit.models.model import Model
 from aicfit.models.noise import Noise
 from aicfit.models.noise.equal import Equal
+from aicfit.models.noise.mixed import mixed
 from aicfit.models.noise.robust import Robust
 from aicfit.models.outliers import Outliers, find_outliers, outliers_of_named
 from aicfit.numerics.arrays import Flags, Floats, Integers, Numbers
@@ -32,6 +34,7 @@ from aicfit.read.dataset import Dataset
 from aicfit.wording import listed, option, quoted
 
 CROWDED_ROWS = 480  # forty for each parameter of the largest model: on fewer, `auto` takes AICc
+DECISIVE = 4  # in AICc: by which the named curves must be better under the polynomials' noise to take it
 ALIASES = {"4pl": "hill+c"}
 NAMES = (*SCALES, *KINDS)
 USUAL = tuple(name for name in NAMES if name != "rise+c")  # which is exponential+c in other words
@@ -79,10 +82,8 @@ def fit_curves(dataset: Dataset, noise: Noise) -> Model[CurveKinds]:
         family = Polynomials(options).on_scales(subject.scales)
         rows = _Rows(survey.rows, survey, extent_of(survey.rows), family, dataset.roles.dated)
         on_scale = cache(partial(_polynomials, rows))
-        shared = cache(partial(_shared, rows, on_scale))
-        entrants = [
-            _scale(name, rows, on_scale) if name in SCALES else _named(KINDS[name], rows, *shared()) for name in names
-        ]
+        named = _named_entrants([KINDS[name] for name in names if name in KINDS], rows, on_scale)
+        entrants = [named.get(name) or _scale(name, rows, on_scale) for name in names]
         comparison = _compared(entrants, rows, subject.log_jacobian)
         findings = no_findings(rows.held.count)._replace(
             outliers=_outliers(entrants, comparison, dataset), omitted=omitted_points(dataset, subject)
@@ -95,9 +96,34 @@ def _polynomials(rows: _Rows, scales: Scales) -> Choice:
     return on_scales(scales, rows.family, rows.held, rows.survey.noise, applies, rows.dated)
 
 
-def _shared(rows: _Rows, on_scale: Callable[[Scales], Choice]) -> tuple[Noise, list[Prepared]]:
-    noise = _shared_noise(rows, on_scale)
-    return noise, prepared(rows.held, noise)
+def _named_entrants(kinds: list[Kind], rows: _Rows, on_scale: Callable[[Scales], Choice]) -> dict[str, _Entrant]:
+    """They share the polynomials' noise, unless that was only misfit, which a named curve does not have."""
+
+    def under(noise: Noise, wanted: Flags) -> dict[str, _Entrant]:
+        parts = prepared(rows.held, noise)
+        return {kind.name: _named(kind, rows, noise, parts, wanted) for kind in kinds}
+
+    if not kinds:
+        return {}
+    noise, count = _shared_noise(rows, on_scale), rows.held.count
+    entrants = under(noise, np.ones(count, bool))
+    is_doubted = np.broadcast_to(noise.parameters, count) * (rows.family.options.noise == "auto") > 0
+    if not is_doubted.any():
+        return entrants
+    plain = under(Equal(), is_doubted)
+    is_misfit = is_doubted & (_least_aicc(plain, rows) < _least_aicc(entrants, rows) + DECISIVE)
+    if is_misfit.all() or not is_misfit.any():
+        return plain if is_misfit.all() else entrants
+    return under(mixed([*noise.parts(count), (np.flatnonzero(is_misfit), Equal())], count), np.ones(count, bool))
+
+
+def _least_aicc(entrants: dict[str, _Entrant], rows: _Rows) -> Floats:
+    """Infinite for a group in which none has an answer."""
+    n = rows.survey.summary.n
+    values = [
+        np.where(it.ruled_out == NOT_RULED_OUT, aicc(it.log_likelihood, it.k, n), np.nan) for it in entrants.values()
+    ]
+    return np.fmin.reduce(values, initial=np.inf)
 
 
 def _shared_noise(rows: _Rows, on_scale: Callable[[Scales], Choice]) -> Noise:
@@ -136,13 +162,13 @@ def _scale(name: str, rows: _Rows, on_scale: Callable[[Scales], Choice]) -> _Ent
     )
 
 
-def _named(kind: Kind, rows: _Rows, noise: Noise, parts: list[Prepared]) -> _Entrant:
+def _named(kind: Kind, rows: _Rows, noise: Noise, parts: list[Prepared], wanted: Flags) -> _Entrant:
     summary, options, count = rows.survey.summary, rows.family.options, len(kind.parameters)
     has_zero, passes_origin = kind.shape.axis != "centred", kind.shape.passes_origin and not kind.has_baseline
-    needs = _needs(rows, "x of 0 or more", has_zero, passes_origin)
+    needs = _needs(rows, f"{rows.family.scales.x.text('x')} of 0 or more", has_zero, passes_origin)
     applies = ((rows.extent.low_x >= 0) & (not rows.dated)) | (not has_zero)
     applies &= options.intercept or passes_origin
-    has_rows = (summary.n > count) & (summary.distinct >= count)
+    has_rows = (summary.n > count) & (summary.distinct >= count) & wanted
     unfitted = np.where(applies | (summary.n == 0), TOO_FEW_ROWS, NOT_APPLICABLE)
     if not (applies & has_rows).any():
         return _absent(Member(kind.name, needs, None), unfitted)

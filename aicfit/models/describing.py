@@ -1,14 +1,17 @@
-"""What every family takes from a dataset once it has been read: its subject, and its noise by name."""
+"""What every family takes from a dataset once it has been read: its subject, omitted rows and noise."""
 
 import math
 
 from aicfit.errors import AicfitError, require
+from aicfit.models.findings import Point, points_by_group
 from aicfit.models.model import Subject
 from aicfit.models.noise import Noise
 from aicfit.models.noise.weighted import Role, WeightRule
 from aicfit.numerics.arrays import Floats
 from aicfit.read.dataset import Dataset
 from aicfit.read.roles import KEY_JOINER
+from aicfit.read.rows import Rows, join_rows
+from aicfit.read.values.dates import DAY
 from aicfit.wording import option, quoted
 
 
@@ -35,6 +38,15 @@ def subject_of(dataset: Dataset, origin: float | None) -> Subject:
         by_file=dataset.options.by_file,
         has_several_files=len(dataset.sources) > 1,
     )
+
+
+def omitted_points(dataset: Dataset, subject: Subject) -> dict[int, tuple[Point, ...]]:
+    rows = in_days(join_rows(dataset.census.omitted), subject.origin) if dataset.census.omitted else None
+    return points_by_group(rows, dataset) if rows else {}
+
+
+def in_days(rows: Rows | None, origin: float | None) -> Rows | None:
+    return rows if rows is None or origin is None else rows.with_x((rows.x - origin) / DAY)
 
 
 def named_noise(noise: Noise, dataset: Dataset) -> Noise:

@@ -12,16 +12,16 @@ from aicfit.fold.passes import Held, Passes
 from aicfit.fold.sample import PLOTTED_ROWS, Sample
 from aicfit.models.better_scale import better_scales
 from aicfit.models.choice import Choice, Survey, choose
-from aicfit.models.describing import named_noise, refuse_extreme_scale, subject_of
+from aicfit.models.describing import in_days, named_noise, omitted_points, refuse_extreme_scale, subject_of
 from aicfit.models.families.polynomials import Degrees, Polynomials
-from aicfit.models.findings import NO_DEGREE, Findings, Point, no_findings, points_by_group
+from aicfit.models.findings import NO_DEGREE, Findings, no_findings, points_by_group
 from aicfit.models.kept import Kept
 from aicfit.models.model import Compared, Model, Subject
 from aicfit.models.noise import Noise
 from aicfit.models.outliers import Outliers, find_outliers
 from aicfit.numerics.polynomial import rescale_x
 from aicfit.read.dataset import Dataset
-from aicfit.read.rows import Rows, join_rows
+from aicfit.read.rows import Rows
 from aicfit.read.values.dates import DAY
 
 
@@ -65,13 +65,8 @@ def surveyed(
             summary, rows = rescale_x(summary, origin, DAY), rows.in_days(origin)
         yield (
             subject_of(dataset, origin),
-            Survey(rows, named_noise(noise, dataset), summary, _in_days(suspects, origin)),
+            Survey(rows, named_noise(noise, dataset), summary, in_days(suspects, origin)),
         )
-
-
-def omitted_points(dataset: Dataset, subject: Subject) -> dict[int, tuple[Point, ...]]:
-    rows = _in_days(join_rows(dataset.census.omitted), subject.origin) if dataset.census.omitted else None
-    return points_by_group(rows, dataset) if rows else {}
 
 
 def _findings(dataset: Dataset, subject: Subject, survey: Survey, choice: Choice) -> Findings:
@@ -101,7 +96,3 @@ def _degrees_without(outliers: Outliers, family: Polynomials, survey: Survey, da
 def plotted(rows: Held) -> Rows:
     sampler = Sample(PLOTTED_ROWS)
     return sampler.rows_of(rows.fold(sampler))
-
-
-def _in_days(rows: Rows | None, origin: float | None) -> Rows | None:
-    return rows if rows is None or origin is None else rows.with_x((rows.x - origin) / DAY)

@@ -11,6 +11,8 @@ from aicfit.numerics.arrays import Floats, Integers, Numbers
 
 Function: TypeAlias = Callable[[Floats], Floats]
 
+MOST_STEPS = 80
+
 
 def search_grid(landmarks: Floats) -> Floats:
     """Points that crowd towards each landmark, so that clustered data are resolved, and reach far beyond them all."""
@@ -57,15 +59,19 @@ def first_crossing(
     inside, outside = start.copy(), np.full(len(start), np.nan)
     going, distance, growth = np.flatnonzero(np.isfinite(start + step)), step.copy(), 1.2
     distance[distance == 0] = np.copysign(farthest * 1e-27, distance[distance == 0])
-    while len(going):
-        x = start[going] + distance[going]
+    undefined = np.full(len(start), np.nan)  # an x beyond the function's domain, which the steps then only approach
+    for _ in range(MOST_STEPS):
+        if not len(going):
+            break
+        x = np.where(np.isnan(undefined[going]), start[going] + distance[going], (inside[going] + undefined[going]) / 2)
         value = function(x, going)
         outside[going[value > 0]] = x[value > 0]
-        stays = (value <= 0) & (abs(distance[going]) < farthest)
-        going = going[stays]
-        inside[going] = x[stays]
+        inside[going[value <= 0]] = x[value <= 0]
+        undefined[going[np.isnan(value)]] = x[np.isnan(value)]
         growth += 0.1
         distance[going] *= growth
+        has_room = (abs(distance[going]) < farthest * growth) | ~np.isnan(undefined[going])
+        going = going[~(value > 0) & has_room]
     found = np.flatnonzero(np.isfinite(outside))
     bracket = np.minimum(inside, outside)[found], np.maximum(inside, outside)[found]
     outside[found] = _root_within(lambda x, numbers: function(x, numbers.astype(np.intp)), bracket, found)

@@ -48,6 +48,11 @@ def _step(u: Floats, middle: Floats, stretched_rate: Floats) -> Floats:
     return 1 / (1 + np.exp(np.sinh(stretched_rate) * (middle - u)))
 
 
+def _positive(denominator: Floats) -> Floats:
+    """The branch beyond a pole is no part of the curve."""
+    return denominator if denominator.min(initial=1) > 0 else np.where(denominator > 0, denominator, np.nan)
+
+
 _RATES = (-7, -5.5, -4.3, -3.3, -2.4, -1.6, -0.7, 0.6, 1.5, 2.5, 4)
 _ONE_RATE = [(float(rate),) for rate in (*_RATES, 5.5)]
 _STEEPNESS = [(sign * size,) for sign, size in product((1, -1), (1.2, 2.3, 3.6))]
@@ -81,7 +86,7 @@ SHAPES = (
     ),
     Shape(
         "michaelis-menten", "{vmax}*x/({km} + x)", "from_zero",
-        columns=lambda u, log_km: [u / (np.exp(log_km) + u)],
+        columns=lambda u, log_km: [u / _positive(np.exp(log_km) + u)],
         natural=lambda frame, vmax, log_km: [vmax, np.exp(log_km) * frame.unit],
         starts=[(float(log_km),) for log_km in range(-10, 4)],
         passes_origin=True,

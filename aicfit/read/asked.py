@@ -51,7 +51,9 @@ class AskedRows(NamedTuple):
 def read_asked(source: Source, asked: Asked, options: Options, notices: list[Notice]) -> Iterator[AskedRows]:
     """The table's notices are added to `notices` at the end."""
     names = [it.column for it in asked.predictors or ()] or [asked.named.get(asked.axis) or asked.saved[asked.axis]]
-    with open_table(source, options, Expected(1, [name.strip().lower() for name in names])) as table:
+    needs_numbers = not (asked.predictors and all(it.is_category for it in asked.predictors))
+    expected = Expected(1, [name.strip().lower() for name in names], needs_numbers)
+    with open_table(source, options, expected) as table:
         values = _value_fields(table, asked)
         others = _other_fields(table, asked, values)
         key = find_column(table, asked.saved["by"]) if asked.needs_key else None

@@ -1,5 +1,6 @@
 """Decides which columns a regression may use, and which of them are categories."""
 
+import re
 from collections.abc import Sequence
 
 from aicfit.errors import AicfitError, require
@@ -14,7 +15,8 @@ from aicfit.read.columns import (
 )
 from aicfit.read.levels import missing_levels
 from aicfit.read.table import SAMPLED_ROWS, Column, Field, Table
-from aicfit.read.values.cells import split_unit
+from aicfit.read.values.cells import NUMBER, split_unit
+from aicfit.read.values.words import MISSING
 from aicfit.wording import listed, option, quoted
 
 TOO_MANY_LEVELS = f"over {MAX_LEVELS} levels"
@@ -52,9 +54,17 @@ def _field(table: Table, name: Name, categories: Sequence[Column]) -> Field:
 
 
 def _plain_field(column: Column, categories: Sequence[Column]) -> Field:
-    units = {split_unit(cell)[1] for cell in column.cells} - {""} if column.kind == "quantity" else ()
-    is_category = column in categories or column.kind == "text" or column.levels or len(units) > 1
+    is_category = column in categories or column.is_category or _holds_labels(column)
     return Field(column, "category" if is_category else "number", is_predictor=True)
+
+
+def _holds_labels(column: Column) -> bool:
+    cells = {cell.strip() for cell in column.cells} - set(MISSING)
+    if column.kind == "quantity":  # labels such as 1A and 2B look like numbers with units
+        return len({split_unit(cell)[1] for cell in cells}) > 1 or all(re.fullmatch(r"\d[A-Z]", it) for it in cells)
+    # Numbers among which a placeholder is common are still numbers, and reading them asks what it means.
+    numbers = sum(bool(NUMBER["."].fullmatch(cell) or NUMBER[","].fullmatch(cell)) for cell in cells)
+    return column.kind == "text" and not (numbers > 5 and numbers > 2 * (len(cells) - numbers))
 
 
 def _with_kept(fields: list[Field], kept: list[Field]) -> list[Field]:
@@ -69,6 +79,9 @@ def _usable(table: Table, free: Sequence[Column], categories: Sequence[Column], 
     for field in (_plain_field(column, categories) for column in free):
         column = field.column
         reason = "" if field.label in _labels(wanted) else _why_unusable(table, field, column in categories)
+        if reason and column in categories:
+            hint = f"Leave it out of {option('category')}, or give {option('omit', column.label)}."
+            raise AicfitError(f"{quoted(column.label)} cannot be a category ({reason}).", hint, table.name)
         if not reason:
             fields.append(field)
         elif column.name.strip():

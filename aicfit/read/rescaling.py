@@ -56,5 +56,5 @@ def _values(raw: Floats, field: Field, rows: Rows, must_invert: bool) -> Floats:
 def _require_within(values: Floats, raw: Floats, field: Field, rows: Rows, fault: str) -> None:
     if (bad := ~(abs(values) < MAX_VALUE)).any():
         row = int(bad.argmax())
-        hint = f"Change the expression, or leave the row out with {option('omit_line')} or {option('x_range')}."
+        hint = f"Choose another scale, or leave the row out with {option('omit_line')}."
         raise RowError(f"{raw[row]:g} {fault.format(field.label)}.", hint, int(rows.place[row]), field.column.label)

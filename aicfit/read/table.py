@@ -23,6 +23,7 @@ class Expected(NamedTuple):
 
     columns: int = 2
     names: Collection[str] = ()
+    needs_numbers: bool = True
 
 
 class Column(NamedTuple):
@@ -33,7 +34,8 @@ class Column(NamedTuple):
     zoned: bool | None = None  # whether a type of dates has a time zone
     has_time: bool = False  # whether its type holds a time of day
     unit: str = ""  # from a row of units
-    levels: tuple[str, ...] = ()  # in order, where its type declares them
+    is_category: bool = False  # whether its type says so, or the quotes around its numbers do
+    levels: tuple[str, ...] = ()  # in order, where its type declares one
 
     @property
     def label(self) -> str:

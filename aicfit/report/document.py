@@ -33,6 +33,8 @@ class Column(NamedTuple):
         if self.interval is not None:
             return list(map(partial(_justified, self.style), values, self.interval.tolist()))
         cells = ["-" if value is None or math.isnan(value) else format(value, self.style) for value in values]
+        if self.style.startswith("#"):
+            cells = [cell.removesuffix(".") for cell in cells]
         return [words or cell for words, cell in zip(self.instead, cells, strict=True)] if self.instead else cells
 
 
@@ -41,7 +43,7 @@ def _justified(style: str, value: float, width: float) -> str:
     if not math.isfinite(value):
         return "-"
     if not 0 < width < math.inf:
-        return format(value, style)
+        return format(value, style if width == 0 else ".4g")
     decimals = 2 - math.floor(math.log10(width))
     if 0 <= decimals <= 9 or (decimals < 0 and abs(value) < 1e12):
         return f"{round(value, decimals) + 0.0:.{max(decimals, 0)}f}"

@@ -1,3 +1,4 @@
+import csv
 import io
 
 import numpy as np
@@ -217,3 +218,50 @@ def test_plots_show_the_terms_and_the_rows(frame):
 def test_what_needs_a_curve_says_so(frame, use):
     with pytest.raises(aicfit.AicfitError, match="model from variables"):
         use(fitted(frame))
+
+
+@pytest.mark.parametrize("form", ["pandas", "polars", "parquet of text", "parquet of numbers", "R", "rooms"])
+def test_numbers_that_are_labels_are_a_category(frame, write, tmp_path, form):
+    numbers, path = frame.site.map({"west": 1, "east": 2, "None": 3, "Na": 4}), tmp_path / "data.parquet"
+    makers = {
+        "pandas": lambda: frame.assign(site=numbers.astype("category")),
+        "polars": lambda: pl.from_pandas(frame.assign(site=numbers.astype(str))).cast({"site": pl.Categorical}),
+        "parquet of text": lambda: frame.assign(site=numbers.astype(str).astype("category")).to_parquet(path),
+        "parquet of numbers": lambda: frame.assign(site=numbers.astype("category")).to_parquet(path),
+        "R": lambda: write(frame.assign(site=numbers.astype(str)).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)),
+        "rooms": lambda: write(frame.assign(site=numbers.astype(str) + "A")),
+    }
+    data = makers[form]()
+    assert fitted(path if data is None else data).chosen.rmse == pytest.approx(fitted(frame).chosen.rmse)
+
+
+def test_quotes_around_every_cell_make_no_category(frame, write):
+    path = write(frame.assign(dose=frame.dose.round().astype(int)).to_csv(index=False, quoting=csv.QUOTE_ALL))
+    assert list(aicfit.variables(path).to_dict()["categories"]) == ["site", "wet"]
+
+
+def test_numbers_with_many_placeholders_are_no_category(frame, write):
+    path = write(frame.assign(dose=frame.dose.round().astype(object).where(frame.index % 3 == 0, "not weighed")))
+    with pytest.raises(aicfit.AicfitError, match="na='not weighed'"):
+        aicfit.variables(path)
+
+
+@pytest.mark.parametrize(
+    "text", ["site,wet\nNA,true\nmars,false\neast,false\n", "wet;site\ntrue;NA\nfalse;mars\nfalse;east"]
+)
+def test_a_table_of_words_alone_can_be_predicted(frame, write, text):
+    frame = frame.replace({"site": {"Na": "NA"}})
+    found = aicfit.variables(frame, x=["site", "wet"], not_na="NA").predict(write(text))
+    expected = (
+        smf.ols("y ~ site + wet", frame).fit().predict(pd.DataFrame({"site": ["NA", "east"], "wet": [True, False]}))
+    )
+    assert list(found.y) == pytest.approx([expected[0], np.nan, expected[1]], nan_ok=True)
+
+
+def test_notices_name_what_a_column_costs_and_what_it_depends_on(frame):
+    frame = frame.assign(idle=frame.idle.where(frame.site.isin(["west"]) | (frame.index < 3)), twice=2 * frame.dose)
+    frame.loc[frame.site == "Na", "idle"] = np.nan
+    frame.loc[frame.index[frame.site == "west"][:2], "site"] = "West"
+    text = " ".join(notice.message for notice in aicfit.variables(frame).notices)
+    for words in ("omit='idle'", "No complete row has", "'West' and 'west'", "'twice' can be worked out from 'dose',"):
+        assert words in text

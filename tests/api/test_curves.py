@@ -180,3 +180,26 @@ def test_the_command(cli, write, dose_response, tmp_path):
     damaged = json.loads(model.read_text())
     damaged["groups"][0]["curve"]["shape"]["inner"].pop()
     assert "damaged" in cli("predict", write(json.dumps(damaged), "damaged.json"), "--at", 1).err
+
+
+def test_a_saturating_curve_is_never_read_back_at_its_pole(random):
+    x = np.repeat([0.02, 0.06, 0.11, 0.22, 0.56, 1.1], 2)
+    result = aicfit.curves(x, 210 * x / (0.06 + x) + random.normal(0, 8, 12), model="michaelis-menten")
+    vmax, km = result.chosen.coefficients
+    readings = np.array([-5, 100, vmax - 10, vmax - 2, vmax + 20])
+    expected = np.where(readings < vmax, km * readings / (vmax - readings), np.nan)
+    assert list(result.invert(readings).x) == pytest.approx(list(expected), nan_ok=True)
+
+
+def test_near_a_plateau_the_lower_end_is_where_the_band_meets_the_reading(random):
+    x = np.repeat(10.0 ** np.arange(-10, -4), 3)
+    result = aicfit.curves(x, 5 + 95 / (1 + x / 1e-7) + random.normal(0, 3, 18), model="4pl")
+    readings = result.predict(np.geomspace(1e-6, 1e-3, 40)).y.to_numpy()
+    assert list(result.predict(result.invert(readings).x_low).pred_low) == pytest.approx(list(readings))
+
+
+def test_what_polynomials_miss_of_a_named_curve_is_not_taken_for_noise(random):
+    x = np.array([0, 0.25, 0.5, 1, 2, 3.5, 5, 7, 9, 12, 24])
+    samples = 8.6 * (np.exp(-0.1 * x) - np.exp(-3.9 * x)) + random.normal(0, 0.2, (40, len(x)))
+    results = aicfit.curves(np.tile(x, 40), samples.ravel(), by=np.arange(40).repeat(len(x)))
+    assert sum(name.startswith("two-exponentials") for name in results.choices.values()) >= 36

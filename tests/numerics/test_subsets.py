@@ -140,12 +140,25 @@ def test_past_its_budget_the_default_steps_and_says_so(monkeypatch, random):
     assert aicfit.variables(x, y, search="all").to_dict()["search"] == "all"
 
 
-@pytest.mark.parametrize(
-    ("rows", "terms", "top", "words"),
-    [(99, 41, 10, "limit is 40"), (20, 25, 10, "On 20 rows"), (42, 40, 10_000, "can list 100 subsets")],
-)
-def test_an_exact_search_that_cannot_end_is_refused_and_the_default_steps(random, rows, terms, top, words):
+@pytest.mark.parametrize(("rows", "terms", "words"), [(99, 41, "limit is 40"), (20, 25, "On 20 rows")])
+def test_an_exact_search_that_cannot_end_is_refused_and_the_default_steps(random, rows, terms, words):
     x, y = random.normal(size=(rows, terms)), random.normal(size=rows)
     with pytest.raises(aicfit.AicfitError, match=f"{words}.*stepwise"):
-        aicfit.variables(x, y, search="all", top=top)
-    assert aicfit.variables(x, y, top=top).to_frame().search[0] == "stepwise"
+        aicfit.variables(x, y, search="all")
+    assert aicfit.variables(x, y).to_frame().search[0] == "stepwise"
+
+
+def test_a_list_that_is_too_long_for_so_few_rows_is_refused(random):
+    with pytest.raises(aicfit.AicfitError, match="can list 100 subsets"):
+        aicfit.variables(random.normal(size=(42, 40)), random.normal(size=42), top=10_000)
+
+
+def test_among_more_predictors_than_rows_few_of_no_effect_are_chosen(random):
+    x = random.normal(size=(100, 300))
+    terms = aicfit.variables(x, x[:, :3].sum(1) + random.normal(size=100)).chosen.terms
+    assert terms[:3] == ("x1", "x2", "x3") and len(terms) < 6
+
+
+def test_importance_beyond_20_terms_does_not_depend_on_how_many_are_listed(random):
+    x, y = random.normal(size=(200, 22)), random.normal(size=200)
+    assert aicfit.variables(x, y, top=1).importance == pytest.approx(aicfit.variables(x, y, top=100).importance)

@@ -103,7 +103,8 @@ class CurveKinds(CurveComparison):
         )
 
     def why_unfitted(self, group: int, dropped: int) -> AicfitError:
-        hint = "Add data." if len(self.members) > 10 else f"Add data, or leave out {option('model')} to try every kind."
+        cure = "Change x" if (self.scores.ruled_out[group] == NOT_APPLICABLE).all() else "Add data"
+        hint = f"{cure}." if len(self.members) > 10 else f"{cure}, or leave out {option('model')} to try every kind."
         return AicfitError(
             " ".join([f"No curve fits the {counted(int(self.n[group]), 'row')}.", *self.remarks(group)]), hint
         )

@@ -79,7 +79,8 @@ class NamedFit(Curve):
     def _zero(self, group: int) -> float:
         """Far from x = 0, the factor of an exponential would be beyond floating point."""
         shape = self.curves.kind.shape
-        is_far = shape.axis == "centred" and not shape.has_middle and self._sensitivity(group) > FAR
+        limit = 10 * FAR if abs(self.low[group]) <= (self.high[group] - self.low[group]) / 10 else FAR
+        is_far = shape.axis == "centred" and not shape.has_middle and self._sensitivity(group) > limit
         return round_middle(self.low[group], self.high[group]) if is_far else 0
 
     def _digits(self, group: int) -> int:

@@ -7,9 +7,10 @@ import numpy as np
 
 from aicfit.errors import AicfitError, require
 from aicfit.models.choice import Survey, choose
+from aicfit.models.describing import omitted_points
 from aicfit.models.families.polynomials import Degrees, Polynomials
 from aicfit.models.findings import NO_DEGREE, Point, no_findings, points_by_group
-from aicfit.models.fitting import omitted_points, plotted, surveyed
+from aicfit.models.fitting import plotted, surveyed
 from aicfit.models.gate import limits
 from aicfit.models.gate.baseline import Baseline
 from aicfit.models.gate.bends import WhyNot, at_least, at_most

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from aicfit.errors import AicfitError, NoRows, require
 from aicfit.options import MAX_COLUMNS, Options
 from aicfit.read.layout.dialect import SPACES, WIDE_SPACES, Dialect
 from aicfit.read.layout.header import Page
-from aicfit.read.layout.lines import Line, classified
+from aicfit.read.layout.lines import Line, Shape, classified
 from aicfit.read.layout.tables import SETTINGS_LINES, Found, candidates, cut_tables, several_tables
 from aicfit.read.table import Expected
 from aicfit.read.values.cells import Vocabulary
@@ -62,6 +62,8 @@ def infer_layout(block: bytes, name: str, options: Options, vocabulary: Vocabula
         readings = _readings(texts, _dialects(texts, block, options, expected), vocabulary, expected, options.skip_rows)
         if is_whole or (readings and _is_enough(_best(readings, name), block, expected)):
             break
+    if not readings and not expected.needs_numbers:
+        readings = list(_readings_of_words(texts, _dialects(texts, block, options, expected), vocabulary, expected))[:1]
     if not readings:
         raise _no_table(block, name)
     best = _best(readings, name)
@@ -117,6 +119,18 @@ def _readings(
         if readings:
             break
     return readings
+
+
+def _readings_of_words(
+    texts: list[bytes], dialects: list[Dialect], vocabulary: Vocabulary, expected: Expected
+) -> Iterator[Reading]:
+    """With no numbers to go by, the table is what follows the line that has the names."""
+    for dialect in dialects:
+        lines = classified(dialect.rows(b"".join(texts), 1), vocabulary)
+        for at, line in enumerate(lines[:-1]):
+            if line.has_names(expected.names):
+                tables = [Found(Shape(len(line.cells), ()), line, lines[at + 1 :])]
+                yield Reading(Page(texts, dialect, vocabulary, 1, expected.names), lines, tables, tables)
 
 
 def _rules(texts: list[bytes], text: bytes) -> set[int]:

@@ -88,7 +88,10 @@ class FrameTable(Table):
         head = _as_arrow(array, slice(TYPED_HEAD_ROWS))
         column = arrow_column(position, name, head.type, lambda: head, self.vocabulary)
         declared = getattr(array, "categories", ())[: MAX_LEVELS + 1]
-        return column._replace(levels=tuple(spelled_alike([str(level) for level in declared])))
+        return column._replace(
+            is_category=column.is_category or bool(len(declared)),
+            levels=tuple(spelled_alike([str(level) for level in declared])),
+        )
 
     def _read(self, rows: slice, fields: Sequence[Field], notations: list[Notation], keys: list[Column]) -> Piece:
         lines = np.arange(rows.start + 1, rows.stop + 1)

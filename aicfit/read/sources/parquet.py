@@ -13,7 +13,9 @@ import pyarrow.parquet as pq
 from aicfit.errors import AicfitError, NoRows
 from aicfit.options import Options
 from aicfit.read.sources.typed import BatchTable, arrow_column
-from aicfit.read.table import PIECE_CELLS, TYPED_HEAD_ROWS
+from aicfit.read.table import PIECE_CELLS, TYPED_HEAD_ROWS, Column
+from aicfit.read.values.convert import to_texts
+from aicfit.read.values.keys import spelled_alike
 
 
 class _Counter(NamedTuple):
@@ -58,12 +60,21 @@ class ParquetTable(BatchTable):
                 arrow_column(at, name, types[at], partial(self._head, name), self.vocabulary)
                 for at, name in enumerate(names)
             ]
+            self.columns = [self._as_pandas_had_it(column) for column in self.columns]
 
     def batches(self, names: list[str]) -> Iterator[pa.RecordBatch]:
         return self._batches(names, PIECE_CELLS // (len(names) + 1), self._groups, self.rows_before)
 
     def share_read(self) -> float:
         return float(self.rows_before / max(self._file.metadata.num_rows, 1))
+
+    def _as_pandas_had_it(self, column: Column) -> Column:
+        """Parquet keeps a categorical of numbers as plain numbers, and one of text with its levels in order."""
+        notes = (self._schema.pandas_metadata or {}).get("columns", [])
+        if not any(it.get("field_name") == column.name and it.get("pandas_type") == "categorical" for it in notes):
+            return column
+        levels = to_texts(self._head(column.name).dictionary) if column.is_category else []
+        return column._replace(is_category=True, levels=tuple(spelled_alike(levels)))
 
     def _head(self, name: str) -> pa.Array:
         return next(self._batches([name], TYPED_HEAD_ROWS, None, 0))[name]

@@ -82,11 +82,24 @@ class TextTable(Table):
         names, rows = table.header.cells if table.header else [], self._sampled_rows(is_borrowed)
         self._refuse_shifted_rows(rows, len(names))
         width = max([table.shape.width, *(at + 1 for at, name in enumerate(names) if name.strip())])
+        quoted = set() if is_borrowed else self._quoted_whole_numbers(rows[:20])
         self.columns, units = [], self._units() + [""] * width
         for at, name in enumerate((names + [""] * width)[:width]):
             cells = [row.cells[at] for row in rows if at < len(row.cells)]
-            self.columns.append(Column(at, name, self.vocabulary.kind_of_column(cells), cells, unit=units[at]))
+            kind = self.vocabulary.kind_of_column(cells)
+            self.columns.append(Column(at, name, kind, cells, unit=units[at], is_category=at in quoted))
         return [self._looked_into(column) for column in self.columns]
+
+    def _quoted_whole_numbers(self, rows: list[Line]) -> set[int]:
+        """The columns that have them while other numbers are bare, which is how R writes a factor."""
+        page = self._layout.page
+        if page.dialect.aligned or b'"' not in page.text(self._line):
+            return set()
+        cell = r'(?:^|{0})("(?:[^"]|"")*"|[^{0}]*)'.format(re.escape(self.separator))
+        columns = list(zip(*(re.findall(cell, page.text(row.number).decode().strip()) for row in rows), strict=False))
+        if not any(re.fullmatch(r"-?[\d.,]*\d", column[0]) for column in columns):
+            return set()
+        return {at for at, cells in enumerate(columns) if re.fullmatch(r'(?:"\d+"|NA)*"\d+"(?:NA)*', "".join(cells))}
 
     def _units(self) -> list[str]:
         page, table, _ = self._layout

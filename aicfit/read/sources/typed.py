@@ -44,7 +44,8 @@ def arrow_column(
 ) -> Column:
     """`kind` is the Arrow type, and `head` gives the first cells, which only some types need."""
     if pa.types.is_dictionary(kind) and not pa.types.is_string_view(kind.value_type):
-        return arrow_column(position, name, kind.value_type, lambda: head().dictionary_decode(), vocabulary)
+        plain = arrow_column(position, name, kind.value_type, lambda: head().dictionary_decode(), vocabulary)
+        return plain._replace(is_category=True)
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         return Column(
             position, name, "date", zoned=bool(getattr(kind, "tz", None)), has_time=pa.types.is_timestamp(kind)
@@ -55,7 +56,9 @@ def arrow_column(
         cells = to_texts(head())
         distinct = list(dict.fromkeys(cells))
         first_then_distinct = cells[:SAMPLED_ROWS] + distinct[len(set(cells[:SAMPLED_ROWS])) :]
-        return Column(position, name, vocabulary.kind_of_column(distinct[:SAMPLED_ROWS]), first_then_distinct)
+        by_rows = vocabulary.kind_of_column(cells[:SAMPLED_ROWS])
+        found = vocabulary.kind_of_column(distinct[:SAMPLED_ROWS]) if by_rows == "empty" else by_rows
+        return Column(position, name, found, first_then_distinct, is_category=pa.types.is_dictionary(kind))
     if _may_be_compact_dates(kind, head):
         cells = list(dict.fromkeys(to_texts(head())))
         return Column(position, name, vocabulary.kind_of_column(cells), cells)

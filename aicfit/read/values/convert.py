@@ -219,13 +219,13 @@ def _complaint_of_number(cell: str, field: Field, notation: Notation) -> tuple[s
             f"{quoted(cell)} goes against the decimal mark of this column, which is '{notation.decimal.mark}'.",
             f"Correct the cell, or name the mark with {option('decimal')}.",
         )
-    as_level = f" If the column is a category, give {option('category', field.label)}." if field.is_predictor else ""
+    as_level = _advice_on_predictor(field.label) if field.is_predictor else ""
     if re.search(r"\d", cell) and not cell.startswith("#"):
         return (
             f"{quoted(cell)} is not a number.",
             f"Write it like -1234{notation.decimal.mark}5, with nothing else in the cell.{as_level}",
         )
-    if field.column.kind == "text":
+    if field.column.kind == "text" and not field.is_predictor:
         return f"This column holds text, such as {quoted(cell)}.", "Choose a column of numbers, or code it as numbers."
     bounds = f"{option('skip_rows')} or {option('last_line')}"
     outside = f". If the line is no part of the table, give {bounds}" if cell[:1].isalpha() else ""
@@ -233,3 +233,7 @@ def _complaint_of_number(cell: str, field: Field, notation: Notation) -> tuple[s
         f"{quoted(cell)} is not a number.",
         f"Correct it, or give {option('na', cell[:60])} if it means missing{outside}.{as_level}",
     )
+
+
+def _advice_on_predictor(label: str) -> str:
+    return f" For a column that is not numbers, give {option('category', label)} or {option('omit', label)}."

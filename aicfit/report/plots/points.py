@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.ticker import NullFormatter
 
 from aicfit.models.findings import Point
 from aicfit.models.plot_data import PlotData
@@ -31,7 +32,7 @@ def draw_points(axes: Axes, data: PlotData, y: Floats, label: str | None = None,
         axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(data.linear_below)), linscale=0.6)
         axes.set_xlim(-data.linear_below / 4, 1.5 * data.grid[-1])
     if data.log_x or data.linear_below:
-        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
     if data.origin is not None:
         locator = AutoDateLocator(minticks=3, maxticks=7)
         axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
@@ -47,9 +48,9 @@ def draw_marks(
     axes.plot(along(data, x), height(x, y), marker, color=colour, markersize=9, fillstyle="none", zorder=5, label=label)
     for point, at, level in list(zip(points, along(data, x), height(x, y), strict=True))[:NAMED_POINTS]:
         name = f"row {point.row}" if point.line is None else f"line {point.line}"
-        axes.annotate(
-            name, (at, level), (-8, 0), textcoords="offset points", color=colour, fontsize=8, ha="right", va="center"
-        )
+        offset, side = (8, "left") if point.x < data.grid[len(data.grid) // 4] else (-8, "right")
+        text = axes.annotate(name, (at, level), (offset, 0), textcoords="offset points", color=colour)
+        text.set(fontsize=8, horizontalalignment=side, verticalalignment="center")
 
 
 def along(data: PlotData, x: Floats) -> Numbers:

@@ -85,6 +85,13 @@ def _criterion(data: PlotData) -> Panel:
     return Panel(title, "degree", 10, [Series(degrees, np.minimum(deltas, LARGEST_DELTA))], ticks)
 
 
+def _round_ticks(low: float, high: float) -> dict[float, str]:
+    decade = 10 ** np.floor(np.log10((high - low) / 3))
+    step = decade * max(size for size in (1, 2, 5) if size * decade <= (high - low) / 2.99)
+    values = step * np.arange(np.ceil(low / step), np.floor(high / step) + 1) + 0.0
+    return {value: f"{value:.12g}" for value in values.tolist()}
+
+
 def _logarithmic_ticks(logarithms: Numbers) -> dict[float, str]:
     low, high = 10 ** logarithms.min(), 10 ** logarithms.max()
     decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
@@ -118,7 +125,9 @@ def _draw(panel: Panel, out: TextIO) -> None:
     for x, y, marker, colour in (series for series in panel.series if len(series.x)):
         figure.draw(figure.signal(x.tolist(), y.tolist(), marker=plotext.marker(marker, plotext.pixel(colour))))
     for axis, ticks in (("x", panel.x_ticks), ("y", panel.y_ticks)):
-        if ticks:
-            figure.ruler(axis).ticks(list(ticks), list(ticks.values()))
+        values = np.concatenate([getattr(series, axis) for series in panel.series])
+        if len(values) and np.ptp(values) > 0:
+            ticks = ticks or _round_ticks(values.min(), values.max())
+            figure.ruler(axis).lim(float(values.min()), float(values.max())).ticks(list(ticks), list(ticks.values()))
     text = figure.build().string(colorless=not wants_colour(out))
     out.write("\n" + "".join(line.rstrip() + "\n" for line in text.splitlines()))

@@ -53,7 +53,8 @@ def comparison_report(model: Model[Comparison], group: int, notices: Sequence[No
         _quality(model, group),
     ]
     if details:
-        parts += details_parts(details, comparison.noise.statistic_name, x_name and subject.scales.x.text(x_name))
+        step = "adding" if comparison.is_nested else "dropping"
+        parts += details_parts(details, comparison.noise.statistic_name, x_name and subject.scales.x.text(x_name), step)
     elif comparison.chosen(group).degree is None:
         parts += _parameters(comparison, group)
     if comparison.is_averaged:

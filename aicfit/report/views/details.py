@@ -20,7 +20,9 @@ class Extras(NamedTuple):
     standards: "Standards | None" = None
 
 
-def details_parts(details: Details, statistic: str = "F", x_name: str | None = None) -> list[Part]:
+def details_parts(
+    details: Details, statistic: str = "F", x_name: str | None = None, step: str = "adding"
+) -> list[Part]:
     def named(rows: Sequence[Coefficient | Step]) -> list[tuple[object, ...]]:
         name = x_name if x_name and re.fullmatch(r"\w+(\(\w+\))?", x_name) else "x"
         return [(re.sub(r"\bx\b", name, row.term), *row[1:]) for row in rows]
@@ -32,7 +34,7 @@ def details_parts(details: Details, statistic: str = "F", x_name: str | None = N
         parts += [BLANK, _table(named(details.coefficients), ("term", ""), *figures)]
     if details.tests:
         df = ("df" if any(step.df > 1 for step in details.tests) else None, "d")
-        heads = ("adding", ""), df, (statistic, ".5g"), ("residual df", "d"), ("p", ".3g")
+        heads = (step, ""), df, (statistic, ".5g"), ("residual df", "d"), ("p", ".3g")
         parts += [BLANK, _table([(term, added, *rest) for term, *rest, added in named(details.tests)], *heads)]
     if details.max_error:
         rows = [(str(key), details.loo_rmse[key], largest) for key, largest in details.max_error.items()]
@@ -66,7 +68,12 @@ def standards_parts(standards: "Standards", x_name: str) -> list[Part]:
     heads = (x_name, ".10g"), ("n", "d"), ("read back", "#.4g"), ("recovery %", ".1f"), ("CV %", ".1f")
     limits = [f"{name} {value:.3g}" for name, value in standards.limits._asdict().items() if value is not None]
     words = f"{listed(limits)}." if limits else "none, since the curve or its noise is not known at a blank."
-    return [BLANK, _table(standards.levels, *heads), BLANK, Line(words, lead="Limits at 1%:")]
+    if limits and standards.limits.quantification is None:
+        words += " No x in the range is precise enough to be quantified."
+    lines = [Line(words, lead="Limits at 1%:")]
+    if any(level.read_back is None for level in standards.levels):
+        lines.append(Line("A level has no figures if the curve never reaches one of its readings."))
+    return [BLANK, _table(standards.levels, *heads), BLANK, *lines]
 
 
 def standards_document(standards: "Standards") -> dict[str, object]:

@@ -18,6 +18,7 @@ def heading(model: Model[Comparison], group: int | None, dropped: int | None = N
     facts = [
         counted(int(comparison.n[groups].sum()), "row") + _left_out(model, group, dropped),
         subject.x_origin and f"x in days since {subject.x_origin.removesuffix('T00:00:00')}",
+        comparison.describe(),
         comparison.noise.of(groups).describe(),
         "" if comparison.intercept else "through the origin",
     ]

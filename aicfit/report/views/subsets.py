@@ -42,7 +42,7 @@ def averaging_parts(comparison: PredictorSets, group: int) -> list[Part]:
         Column(None, "estimate", estimates, ".5g"),
         Column(None, "std. error", errors, ".3g"),
     ]
-    over = "all subsets" if comparison.weights_over(group) == "all subsets" else "the listed models"
+    over = comparison.averaged_over(group)
     return [
         BLANK,
         Line("with a term as zero where it is absent:", lead=f"Averaged over {over},"),

@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from aicfit.models.families.regression.problem import Problem
-from aicfit.models.families.regression.search import Listed, akaike_weights, weigh_every
+from aicfit.models.families.regression.search import Listed, akaike_weights, search, weigh_every
 from aicfit.numerics.arrays import Flags, Floats
 from aicfit.numerics.subsets.every import average
 from aicfit.numerics.subsets.mixture import Mixture, mixed
-from aicfit.options import DEFAULT
+from aicfit.options import DEFAULT, Options
+
+AVERAGED_MODELS = 100
 
 
 class Averaged(NamedTuple):
+    models: int | None  # how many it is over, unless over all
     importance: Floats  # of each term: the weight of the subsets that have it
     slopes: Floats  # for each column of the design
     covariance: Floats  # of those
@@ -21,14 +24,24 @@ class Averaged(NamedTuple):
     residual_df: float
 
 
-def averaged(problem: Problem, listed: Listed, weights: Floats) -> Averaged:
-    """Over every subset if the search fitted them all, and otherwise over those listed, which have these weights."""
-    if listed.method == "every" and not listed.exact[0]:
+def averaged(problem: Problem, listed: Listed) -> Averaged:
+    """Over every subset if the search fitted them all, and otherwise over many of the best, however few are listed."""
+    if listed.exact.any():
+        return _over_some(problem, listed, (np.arange(len(listed.rss)) == listed.exact.argmax()).astype(float))
+    if listed.method == "every":
         return _over_every(problem)
+    if listed.method != "nested" and len(listed.rss) < AVERAGED_MODELS:
+        listed = search(
+            problem, Options(search="stepwise" if listed.method == "stepwise" else "all", top=AVERAGED_MODELS)
+        )
+    return _over_some(problem, listed, akaike_weights(problem.cost(listed.rss, listed.size, problem.criterion)))
+
+
+def _over_some(problem: Problem, listed: Listed, weights: Floats) -> Averaged:
     some = np.flatnonzero(weights > 0)
     mixture = reduce(mixed, (_alone(problem, listed.members[at], weights[at], listed.exact[at]) for at in some))
-    size = float(weights[some] @ listed.size[some])
-    return _averaged(problem, weights[some] @ listed.members[some], list(range(len(problem.slots))), mixture, size)
+    size, importance = float(weights[some] @ listed.size[some]), weights[some] @ listed.members[some]
+    return _averaged(problem, importance, list(range(len(problem.slots))), mixture, size)._replace(models=len(some))
 
 
 def _over_every(problem: Problem) -> Averaged:
@@ -56,4 +69,4 @@ def _averaged(problem: Problem, importance: Floats, columns: list[int], mixture:
     slopes, covariance = np.zeros(len(problem.slots)), np.zeros((len(problem.slots),) * 2)
     slopes[columns], covariance[np.ix_(columns, columns)] = mixture.mean[:, 0], mixture.covariance[..., 0]
     residual_df = problem.design.rank_limit - size
-    return Averaged(np.minimum(importance, 1), slopes, covariance, float(mixture.noise_variance[0]), residual_df)
+    return Averaged(None, np.minimum(importance, 1), slopes, covariance, float(mixture.noise_variance[0]), residual_df)

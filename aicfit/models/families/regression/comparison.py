@@ -132,8 +132,16 @@ class PredictorSets(Comparison):
     def weights_over(self, group: int) -> str:
         return "all subsets" if self.searched[group].listed.method == "every" else "listed models"
 
+    def averaged_over(self, group: int) -> str:
+        models = self._averaged(group).models
+        return "all subsets" if models is None else f"the best {counted(models, 'model')} found"
+
     def is_alone(self, group: int) -> bool:
         return super().is_alone(group) if self.is_nested else not self.searched[group].problem.free
+
+    def describe(self) -> str:
+        names = [term.name for term in self.regressors.terms if term.levels]
+        return f"with {listed(names, 5)} as {'categories' if len(names) > 1 else 'a category'}" if names else ""
 
     def is_proven(self, group: int) -> bool:
         return self.searched[group].listed.method != "stepwise"
@@ -162,7 +170,7 @@ class PredictorSets(Comparison):
     def plane(self, group: int, average: bool = False) -> Plane:
         if not average:
             return self.best.plane(group)
-        problem, (importance, slopes, covariance, *noise) = self.searched[group].problem, self._averaged(group)
+        problem, (_, importance, slopes, covariance, *noise) = self.searched[group].problem, self._averaged(group)
         columns = problem.of_terms(range(len(problem.terms)))
         return Plane(problem, importance > 0, columns, slopes[columns], covariance[np.ix_(columns, columns)], *noise)
 
@@ -202,6 +210,7 @@ class PredictorSets(Comparison):
             results["bic_terms"] = by_bic
         if self.is_averaged:
             parameters = self.averaged_parameters(group)
+            results["averaged_over"] = self.averaged_over(group)
             results["importance"] = self.importance(group)
             results["averaged"] = {it.name: {"estimate": it.estimate, "std_error": it.std_error} for it in parameters}
         return results
@@ -217,9 +226,8 @@ class PredictorSets(Comparison):
         if found.method == "nested":
             of_dependent = f"Left out {dependent}: linearly dependent on earlier predictors."
         else:
-            of_dependent = (
-                f"{dependent} can be worked out from other predictors, so no model has both. Some models tie."
-            )
+            sources = dependent and self._listed(problem.sources_of_dependent())
+            of_dependent = f"{dependent} can be worked out from {sources}, so no model has all of these."
         if is_capped := found.method == "stepwise" and problem.is_saturated:
             of_size = "Among so many predictors some fit any noise, so models stop at the size that beats chance."
         else:
@@ -240,9 +248,7 @@ class PredictorSets(Comparison):
 
     def _averaged(self, group: int) -> Averaged:
         if group not in self._averages:
-            problem, found = self.searched[group]
-            weights = np.nan_to_num(self.scores.weight[group, : len(found.rss)])
-            self._averages[group] = averaged(problem, found, weights)
+            self._averages[group] = averaged(*self.searched[group])
         return self._averages[group]
 
     def _label(self, members: list[bool]) -> Label:

@@ -10,8 +10,9 @@ from aicfit.fold.run import fold
 from aicfit.fold.sample import PLOTTED_ROWS, Sample
 from aicfit.models.comparison import Family
 from aicfit.models.criteria import Scoring
-from aicfit.models.describing import named_noise, refuse_extreme_scale, subject_of
+from aicfit.models.describing import named_noise, omitted_points, refuse_extreme_scale, subject_of
 from aicfit.models.families.regression.comparison import PredictorSets, Regressors, Searched
+from aicfit.models.families.regression.doubts import doubts
 from aicfit.models.families.regression.log_y import better_on_log_y
 from aicfit.models.families.regression.reducer import LOG_Y, Gathered, Key, RegressionReducer, Y
 from aicfit.models.families.regression.search import search
@@ -61,11 +62,14 @@ def fit_regressions(dataset: Dataset, noise: Noise) -> Model[PredictorSets]:
     subject = subject_of(dataset, origin=None)
     comparison = family.compare(gathered, named_noise(noise, dataset))
     terms, used = comparison.regressors.terms, _used(dataset, gathered)
+    dataset.census.file_notices += doubts(dataset, terms)
     on_log_y = partial(_factor, gathered, [*_keys(terms, used), LOG_Y], dataset)
     return Model(
         replace(subject, predictors=tuple(term.name for term in terms)),
         comparison,
-        no_findings(len(subject.keys))._replace(better_scale=better_on_log_y(comparison, on_log_y)),
+        no_findings(len(subject.keys))._replace(
+            better_scale=better_on_log_y(comparison, on_log_y), omitted=omitted_points(dataset, subject)
+        ),
         sample and sample._replace(predictors=tuple(sample.predictors[at] for at in used)),
     )
 

@@ -49,6 +49,14 @@ class Problem:
         """Those that are wholly a combination of others."""
         return [at for at, columns in enumerate(self.columns) if columns and set(columns) <= set(self.dependent)]
 
+    def sources_of_dependent(self) -> list[int]:
+        """The other terms that those are a combination of."""
+        design, dependent = self.design, self.dependent_terms
+        others = [it for it in self.of_terms(range(len(self.terms))) if it not in self.dependent]
+        unit = design.columns / np.where(design.spreads > 0, design.spreads, 1)
+        shares = np.linalg.lstsq(unit[:, others], unit[:, self.of_terms(dependent)])[0]
+        return sorted({self.slots[others[at]].term for at in np.flatnonzero(abs(shares).max(1, initial=0) > 1e-6)})
+
     def cost(self, rss: Floats, size: Integers, criterion: int) -> Floats:
         """The criterion, less a constant, of models with so many columns. It is infinite for one that is too large."""
         scoring, n = self.scoring, np.asarray(self.design.n)

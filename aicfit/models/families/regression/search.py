@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from aicfit.errors import AicfitError
+from aicfit.errors import AicfitError, require
 from aicfit.models.criteria import BIC
 from aicfit.models.families.regression.problem import Problem
 from aicfit.numerics.arrays import Flags, Floats, Integers
@@ -65,7 +65,8 @@ def search(problem: Problem, options: Options) -> Listed:
     if options.search != "stepwise":
         if terms <= MAX_WEIGHED_TERMS and (must_be_exact or work_of(problem.widths) <= MOST_TREE_WORK):
             return _of_every(problem, options)
-        if not (obstacle := _obstacle_to_bounding(problem, options.top)):
+        if not (obstacle := _obstacle_to_bounding(problem)):
+            _require_listable(problem, options.top)
             with suppress(_OverBudget):
                 return _bounded(
                     problem, options, np.inf if must_be_exact else MOST_BOUNDED_WORK * max(options.top / 100, 1)
@@ -123,15 +124,20 @@ def _of_every(problem: Problem, options: Options) -> Listed:
     return Listed("every", members[:-1], weighed.rss[best], weighed.size[best], exact, weight, members[-1])
 
 
-def _obstacle_to_bounding(problem: Problem, top: int) -> str:
+def _obstacle_to_bounding(problem: Problem) -> str:
     terms, asked = len(problem.free), option("search", "all")
     if terms > MAX_SEARCHED_TERMS:
         return f"There are {terms:,} predictors, and the limit is {MAX_SEARCHED_TERMS} for {asked}."
     if terms > MAX_SEARCHED_ON_FEW_ROWS and problem.is_saturated:
         return f"On {problem.design.n} rows, {asked} can take {MAX_SEARCHED_ON_FEW_ROWS} predictors, not {terms}."
-    if top > (most := MAX_BOUNDED_TOP if problem.design.n >= 2 * problem.rank else MAX_BOUNDED_TOP // 100):
-        return f"With {terms} predictors on {problem.design.n:,} rows, {asked} can list {most:,} subsets, not {top:,}."
     return ""
+
+
+def _require_listable(problem: Problem, top: int) -> None:
+    n = problem.design.n
+    most = MAX_BOUNDED_TOP if n >= 2 * problem.rank else MAX_BOUNDED_TOP // 100
+    message = f"With {len(problem.free)} predictors on {n:,} rows, the search can list {most:,} subsets, not {top:,}."
+    require(top <= most, message, f"Lower {option('top')}.")
 
 
 def _bounded(problem: Problem, options: Options, budget: float) -> Listed:
