@@ -24,9 +24,9 @@ HELD_ROWS = 1_000_000
 
 @contextmanager
 def first_pass(
-    dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], held_rows: int | None = None
+    dataset: Dataset, reducer_for: Callable[[Held | None], Reducer[State]], held_rows: int | None = None
 ) -> Iterator[tuple[State, Passes]]:
-    """`reducer_for` is told whether the rows will be held."""
+    """`reducer_for` is given the rows, if they are held."""
     with ExitStack() as stack:
         stack.enter_context(dataset.explaining())
         # A later pass connects to the cluster anew, and has nobody to tell of its progress.
@@ -34,7 +34,7 @@ def first_pass(
         if dataset.options.scheduler is None:
             yield _here(dataset, reducer_for, held_rows or HELD_ROWS)
         else:
-            yield _on_cluster(dataset, reducer_for(False), stack)
+            yield _on_cluster(dataset, reducer_for(None), stack)
 
 
 def judged_by_sample(rows: Held) -> Passes:
@@ -45,12 +45,14 @@ def judged_by_sample(rows: Held) -> Passes:
     return Streamed(rows.fold, Held.of(sampler.rows_of(rows.fold(sampler)), rows.count))
 
 
-def _here(dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], held_rows: int) -> tuple[State, Passes]:
+def _here(
+    dataset: Dataset, reducer_for: Callable[[Held | None], Reducer[State]], held_rows: int
+) -> tuple[State, Passes]:
     blocks = read_rows(dataset)
     first, is_all = _read_while_holdable(blocks, dataset, held_rows)
     if is_all:
         held = Held.of(drained(first), len(dataset.census.codes))
-        return held.fold(reducer_for(True)), held
+        return held.fold(reducer_for(held)), held
 
     freed_as_used = (first.pop(0) for _ in range(len(first)))
     every = gathered(chain(freed_as_used, blocks), dataset)
@@ -62,7 +64,7 @@ def _here(dataset: Dataset, reducer_for: Callable[[bool], Reducer[State]], held_
         every = spool.recording(every)
         again, read = partial(_fold_spooled, spool), partial(spool.replay)
     sampler = Sample(SAMPLED_ROWS, RUN)
-    state, draws = fold_rows(every, Both(reducer_for(False), sampler))
+    state, draws = fold_rows(every, Both(reducer_for(None), sampler))
     return state, Streamed(again, Held.of(sampler.rows_of(draws), len(dataset.census.codes)), read)
 
 

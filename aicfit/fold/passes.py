@@ -102,7 +102,9 @@ class Held(Passes):
         return zip([batch.groups for batch in batches], ordered_map(function, batches), strict=True)
 
     def fold(self, reducer: Reducer[State]) -> State:
-        parts = (batch.columns(part) for batch in self.batches for part in slices(batch.width, THREAD_ROWS))
+        # Once the last group is in, the merged state has its full size, and is never copied to grow.
+        batches = sorted(self.batches, key=lambda batch: self.count - 1 not in batch.groups)
+        parts = (batch.columns(part) for batch in batches for part in slices(batch.width, THREAD_ROWS))
         return reduce(reducer.merge, ordered_map(reducer.summarise, parts))
 
     def blocks(self) -> Iterator[Rows]:

@@ -1,46 +1,79 @@
 """Whether a logarithmic scale would fit far better than the one that was asked for."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from aicfit.fold.passes import Held
 from aicfit.fold.sample import Sample
-from aicfit.models.choice import Survey
+from aicfit.models.choice import Choice, Survey
 from aicfit.models.families.polynomials import Degrees
 from aicfit.models.families.scaled import SCALES, can_take, extent_of, on_scales
 from aicfit.models.findings import FAR_BETTER, BetterScale
 from aicfit.models.noise.unequal import Unequal
 from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.batches import slices, take
+from aicfit.numerics.transform import PLAIN, Scales
 
+PROMISING = 4
+JUDGED_GROUPS = 50_000  # at a time
 JUDGED_ROWS = 3_000  # of a longer group. What so many rows cannot show is no great gain
 
 
-def better_scales(chosen: Degrees, survey: Survey, dated: bool) -> dict[int, BetterScale]:
+def better_scales(choice: Choice, survey: Survey, dated: bool) -> dict[int, BetterScale]:
     """By group. The survey is under the noise that is given."""
-    groups = np.flatnonzero(_may_gain(chosen))
-    if not len(groups):
-        return {}
-    family, rows = chosen.family, _thinned(survey.rows.sample.only(groups), chosen.n[groups])
-    extent, is_sampled = extent_of(rows), chosen.n[groups] > JUDGED_ROWS
-    criterion, to_beat = chosen.scores.criterion[groups], chosen.scores.value_of_best()[groups]
-    best = np.full(len(groups), np.inf)
-    names, degrees = np.empty(len(groups), object), np.zeros(len(groups), np.intp)
-    for name, scales in reversed(SCALES.items()):
-        is_new = not ((scales.x and family.scales.x) or (scales.y and family.scales.y))
-        applies = can_take(scales, extent, dated, family.options.intercept) & is_new
-        if not (applies.any() if scales else is_sampled.any() and np.isfinite(best).any()):
-            continue
-        fits = on_scales(scales, family, rows, survey.noise, applies, dated).comparison
-        value = _value(fits, criterion, applies)
-        if not scales:
-            to_beat = np.where(is_sampled, value, to_beat)
-            continue
-        wins = value <= best
-        best[wins], names[wins], degrees[wins] = value[wins], name, fits.scores.best[wins]
-    gains = to_beat - best
-    return {
-        int(groups[at]): BetterScale(names[at], int(degrees[at]), None if is_sampled[at] else float(gains[at]))
-        for at in np.flatnonzero(gains >= FAR_BETTER).tolist()
-    }
+    groups, found = np.flatnonzero(_may_gain(choice.comparison)), dict[int, BetterScale]()
+    for some in (groups[part] for part in slices(len(groups), JUDGED_GROUPS)):
+        found |= _Trial(choice, survey, some, dated).better_scales()
+    return found
+
+
+class _Trial:
+    """Some groups, to be fitted on each scale."""
+
+    def __init__(self, choice: Choice, survey: Survey, groups: Integers, dated: bool) -> None:
+        chosen = choice.comparison
+        self.groups, self.dated, self.noise, self.family = groups, dated, survey.noise, chosen.family
+        self.rows = _thinned(survey.rows.sample.only(groups), chosen.n[groups])
+        self.is_sampled = chosen.n[groups] > JUDGED_ROWS
+        self.criterion = chosen.scores.criterion[groups]
+        self.to_beat = take(chosen.scores, groups).value_of_best()
+        self.textbook = take(choice.textbook.scores, groups)._replace(criterion=self.criterion).value_of_best()
+
+    def better_scales(self) -> dict[int, BetterScale]:
+        extent, own, found = extent_of(self.rows), self.family.scales, dict[int, BetterScale]()
+        for name, scales in SCALES.items():
+            is_new = scales and not ((scales.x and own.x) or (scales.y and own.y))
+            applies = can_take(scales, extent, self.dated, self.family.options.intercept) & bool(is_new)
+            for at, degree, gain in self._gains(scales, np.flatnonzero(applies)):
+                if gain >= FAR_BETTER and (at not in found or gain > (found[at].gain or 0)):
+                    found[at] = BetterScale(name, degree, gain)
+        return {int(self.groups[at]): it._replace(gain=None) if self.is_sampled[at] else it for at, it in found.items()}
+
+    def _gains(self, scales: Scales, entries: Integers) -> Iterator[tuple[int, int, float]]:
+        """A scale that gains little by the textbook is spared the search for noise and swings."""
+        if len(entries):
+            value, _ = self._best(scales, entries, textbook=True)
+            ruled = np.where(self.is_sampled[entries], -np.inf, self.to_beat[entries])
+            entries = entries[np.fmax(self._on_own_scale(entries, textbook=True), ruled) - value > PROMISING]
+        if len(entries):
+            value, degrees = self._best(scales, entries, textbook=False)
+            gains = self._on_own_scale(entries, textbook=False) - value
+            yield from zip(entries.tolist(), degrees.tolist(), gains.tolist(), strict=True)
+
+    def _on_own_scale(self, entries: Integers, textbook: bool) -> Floats:
+        """Where the rows are a sample, it is fitted too."""
+        known = (self.textbook if textbook else self.to_beat)[entries]
+        is_sampled = self.is_sampled[entries]
+        return np.where(is_sampled, self._best(PLAIN, entries, textbook)[0], known) if is_sampled.any() else known
+
+    def _best(self, scales: Scales, entries: Integers, textbook: bool) -> tuple[Floats, Integers]:
+        """The criterion and the degree."""
+        family, everywhere = self.family.with_options(textbook=textbook), np.ones(len(entries), bool)
+        fits = on_scales(scales, family, self.rows.only(entries), self.noise, everywhere, self.dated).comparison
+        value = fits.scores._replace(criterion=self.criterion[entries]).value_of_best()
+        is_exact = fits.scores.exact.any(1)
+        return np.where(is_exact, -1e300, np.where(fits.fitted & ~np.isnan(value), value, np.inf)), fits.scores.best
 
 
 def _may_gain(chosen: Degrees) -> Flags:
@@ -61,8 +94,3 @@ def _thinned(rows: Held, n: Integers) -> Held:
         return rows
     sampler = Sample(JUDGED_ROWS, run=16)
     return Held.of(sampler.rows_of(rows.fold(sampler)), rows.count)
-
-
-def _value(fits: Degrees, criterion: Integers, applies: Flags) -> Floats:
-    value = np.where(fits.best.exact, -1e300, fits.scores._replace(criterion=criterion).value_of_best())
-    return np.where(applies & fits.fitted & ~np.isnan(value), value, np.inf)

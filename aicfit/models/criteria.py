@@ -158,7 +158,7 @@ class Scoring(NamedTuple):
             bic=criteria[BIC],
             delta=delta,
             weight=weight,
-            ruled_out=np.zeros(rss.shape, np.intp),
+            ruled_out=np.zeros(rss.shape, np.int8),
             criterion=criterion,
             best=best,
             has_best=has_best,

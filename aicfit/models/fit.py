@@ -1,6 +1,7 @@
 """One fitted model for each group, whatever its family."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
@@ -67,6 +68,12 @@ class Fit(ABC):
 
     @abstractmethod
     def parameter_names(self, group: int) -> tuple[str, ...]: ...
+
+    def by_parameter_names(self, groups: Integers) -> dict[tuple[str, ...], Integers]:
+        alike = defaultdict(list)
+        for group in groups.tolist():
+            alike[self.parameter_names(group)].append(group)
+        return {names: np.array(some) for names, some in alike.items()}
 
     @abstractmethod
     def precise(self, group: int) -> Precise: ...

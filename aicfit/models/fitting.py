@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -51,10 +52,7 @@ def surveyed(
     dataset: Dataset, family: Polynomials, noise: Noise, origin: float | None = None, held_rows: int | None = None
 ) -> Iterator[tuple[Subject, Survey]]:
     """The first pass. Dates become days since the `origin`, which is by default the earliest of them."""
-    with first_pass(dataset, lambda is_held: family.reducer(noise, is_streamed=not is_held), held_rows) as (
-        state,
-        rows,
-    ):
+    with first_pass(dataset, partial(family.reducer, noise), held_rows) as (state, rows):
         dataset.require_sound()
         summary, suspects = state.summaries.of_all(rows.count), state.suspect_rows()
         refuse_extreme_scale(summary.effects, dataset.roles.y.column.label)
@@ -80,7 +78,7 @@ def _findings(dataset: Dataset, subject: Subject, survey: Survey, choice: Choice
         if outliers
         else {},
         omitted=omitted_points(dataset, subject),
-        better_scale=better_scales(chosen, survey, dataset.roles.dated),
+        better_scale=better_scales(choice, survey, dataset.roles.dated),
     )
 
 
@@ -88,7 +86,7 @@ def _degrees_without(outliers: Outliers, family: Polynomials, survey: Survey, da
     """The whole choice is made again, as it would be if the user omitted them."""
     groups = np.flatnonzero(np.bincount(outliers.rows.groups))
     rows = survey.rows.only(groups, omitting=outliers.rows.place)
-    summary = rows.fold(family.reducer(survey.noise)).summaries.of_all(rows.count)
+    summary = rows.fold(family.reducer(survey.noise, rows)).summaries.of_all(rows.count)
     degrees = choose(family, Survey(rows, survey.noise, summary), dated).comparison.chosen_degrees()
     return {group: degree for group, degree in zip(groups.tolist(), degrees, strict=True) if degree is not None}
 

@@ -69,9 +69,9 @@ def rows_by_group(codes: Integers) -> Iterator[tuple[int, Index]]:
     """Each code that occurs, with its rows."""
     if len(codes) and codes.min() == codes.max():
         return iter([(int(codes[0]), slice(None))])
-    order = np.argsort(codes, kind="stable")
-    groups, starts = np.unique(codes[order], return_index=True)
-    return zip(groups.tolist(), np.split(order, starts[1:]), strict=False)
+    order = _order_by_group(codes.astype(np.int64))
+    starts = np.flatnonzero(np.diff(codes[order], prepend=-np.inf))
+    return zip(codes[order[starts]].tolist(), np.split(order, starts[1:]), strict=False)
 
 
 def _order_by_group(codes: Integers) -> Integers:

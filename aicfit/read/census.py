@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import count
 
 import numpy as np
 
-from aicfit.errors import AicfitError, Notice
+from aicfit.errors import Notice, require
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.options import MAX_GROUPS
 from aicfit.read.nines import Extreme, merged
@@ -102,7 +103,7 @@ class Census:
             notices.append(Notice("comments", f"Skipped {counted(self.comments, 'comment line')} among the data."))
         if dropped := int(self.dropped.sum()) + self.keyless:
             causes = (+self.blanks).most_common()
-            counts = [f"{quoted(label)} ({count:,})" if len(causes) > 1 else quoted(label) for label, count in causes]
+            counts = [f"{quoted(label)} ({rows:,})" if len(causes) > 1 else quoted(label) for label, rows in causes]
             names = listed(counts, 8, "or")
             notices.append(Notice("dropped_rows", f"Dropped {counted(dropped, 'row')} with no value for {names}."))
         if self.outside:
@@ -123,7 +124,8 @@ class Census:
         """The keys' numbers. An empty key is no group, and gets -1."""
         known = list(map(self.codes.get, keys))
         if None in known:
-            known = [self._number(key) if code is None else code for key, code in zip(keys, known, strict=True)]
+            self._add([key for key, code in zip(keys, known, strict=True) if code is None and key])
+            known = [self.codes.get(key, -1) if code is None else code for key, code in zip(keys, known, strict=True)]
             more = (0, len(self.codes) - len(self.dropped))
             self.dropped, self.log_jacobian = np.pad(self.dropped, more), np.pad(self.log_jacobian, more)
         codes = np.array(known, np.intp)
@@ -135,11 +137,7 @@ class Census:
             self.keyless += int(dropped[~keyed].sum())
         return codes
 
-    def _number(self, key: str) -> int:
-        if not key:
-            return -1
-        if len(self.codes) == MAX_GROUPS:
-            hint = f"Check that {option('by')} names the right column."
-            raise AicfitError(f"There are more than {MAX_GROUPS:,} groups.", hint)
-        self.codes[key] = len(self.codes)
-        return self.codes[key]
+    def _add(self, keys: list[str]) -> None:
+        self.codes.update(zip(dict.fromkeys(keys), count(len(self.codes))))
+        hint = f"Check that {option('by')} names the right column."
+        require(len(self.codes) <= MAX_GROUPS, f"There are more than {MAX_GROUPS:,} groups.", hint)

@@ -10,9 +10,12 @@ import numpy as np
 
 from aicfit.errors import Notice
 from aicfit.numerics.arrays import Numbers
+from aicfit.numerics.batches import slices
 from aicfit.wording import printable
 
 Values: TypeAlias = Numbers | Sequence[str] | Sequence[float | None]
+
+BLOCK_ROWS = 20_000
 
 
 class Column(NamedTuple):
@@ -24,6 +27,10 @@ class Column(NamedTuple):
     spared: bool = False  # whether it is left out only after the other optional ones
     instead: Sequence[str | None] = ()  # for each row, any words that people see in place of its value
     interval: Numbers | None = None  # for each row, the width of one that decides how many digits people see
+
+    def of(self, rows: slice) -> "Column":
+        interval = None if self.interval is None else self.interval[rows]
+        return self._replace(values=self.values[rows], instead=self.instead[rows], interval=interval)
 
     def cells(self) -> list[str]:
         """As people read them."""
@@ -64,14 +71,19 @@ class Table(NamedTuple):
     shown: int | None = None  # how many of the rows people see, if not all
 
     def for_people(self) -> Iterator[list[Column]]:
-        first = (
-            self.columns if self.shown is None else [it._replace(values=it.values[: self.shown]) for it in self.columns]
-        )
-        return ([it for it in block if it.title is not None] for block in chain([first], self.more))
+        shown = [column.of(slice(self.shown)) for column in self.columns if column.title is not None]
+        blocks = chain(_in_blocks(shown) if self.marked is None else [shown], self.more)
+        return ([it for it in block if it.title is not None] for block in blocks)
 
     def for_machines(self) -> Iterator[list[tuple[str, Values]]]:
-        blocks = chain([self.columns], self.more)
+        blocks = chain(_in_blocks(self.columns), self.more)
         return ([(it.key, it.values) for it in block if it.key is not None] for block in blocks)
+
+
+def _in_blocks(columns: list[Column]) -> Iterator[list[Column]]:
+    """At least one. Only so many rows are then ever text at once."""
+    rows = max([1, *(len(column.values) for column in columns)])
+    return ([column.of(some) for column in columns] for some in slices(rows, BLOCK_ROWS))
 
 
 class Code(NamedTuple):

@@ -15,7 +15,7 @@ from aicfit.models.equations import (
 from aicfit.models.fit import Curve, Estimates, Precise
 from aicfit.models.noise import Noise
 from aicfit.numerics.arrays import Flags, Floats, Integers
-from aicfit.numerics.batches import slices, take
+from aicfit.numerics.batches import rows_by_group, slices, take
 from aicfit.numerics.curves import Curves, curves_of
 from aicfit.numerics.polynomial import Summary
 from aicfit.numerics.transform import Scales
@@ -74,6 +74,18 @@ class PolynomialFit(Curve):
             coefficients[groups, :size], errors[groups, :size] = curves.in_powers()
         with np.errstate(over="ignore", invalid="ignore"):
             return Estimates(coefficients, errors * np.sqrt(self.coefficient_variance)[:, None])
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def mean_slopes(self) -> Floats:
+        """From end to end of each polynomial, on the fitted scales."""
+        slopes = np.full(len(self.degree), np.nan)
+        for groups, curves in self._batches():
+            low, high = self.low[groups], self.high[groups]
+            slopes[groups] = np.diff(curves.at(np.column_stack([low, high])))[:, 0] / (high - low)
+        return slopes
+
+    def by_parameter_names(self, groups: Integers) -> dict[tuple[str, ...], Integers]:
+        return {_NAMES[: degree + 1]: groups[some] for degree, some in rows_by_group(self.degree[groups])}
 
     def equation(self, group: int) -> str:
         return in_file_units(self._equations[group], self.scales)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from aicfit.errors import AicfitError, Notice
+from aicfit.fold.passes import Held, Passes
 from aicfit.models.comparison import CurveComparison, Family, Label
 from aicfit.models.criteria import Scores, Scoring
 from aicfit.models.families.degree_range import degree_notices, degree_range, group_notices, why_not
@@ -33,15 +34,21 @@ class Polynomials(Family[Gathered, Summary]):
         """The default maximum degree rises to `reach`, and the summary covers at least `summary_degree`."""
         self.options = options._replace(scheduler=None, progress=None)  # results keep their family, and must pickle
         self.reach = reach
+        self._asked_degree = summary_degree
         self.scales = scales
         usual = max(USUAL_MAX_DEGREE, options.min_degree, reach)
         highest = usual if options.max_degree is None else options.max_degree
         if not options.textbook:  # the noise is judged at the usual maximum, and a swing by the next degree
             highest = max(highest + 1, USUAL_MAX_DEGREE)
         self.summary_degree = max(highest, summary_degree)
+        self._least_degree = max(options.min_degree, options.max_degree or 2, reach, summary_degree - 1) + 1
 
-    def reducer(self, noise: Noise, is_streamed: bool = False) -> PolynomialReducer:
-        return PolynomialReducer(noise, self.summary_degree, is_streamed)
+    def reducer(self, noise: Noise, rows: Passes | None = None) -> PolynomialReducer:
+        """Rows that are held show how small the groups are. A million small ones then take a fraction of the room."""
+        if not isinstance(rows, Held):
+            return PolynomialReducer(noise, self.summary_degree, is_streamed=True)
+        useful = max(self._least_degree, *(batch.width - 3 for batch in rows.batches))
+        return PolynomialReducer(noise, min(self.summary_degree, useful))
 
     def compare(self, summary: Summary, noise: Noise) -> "Degrees":
         return Degrees(self, SharedSummary(summary, self.options.intercept), noise)
@@ -52,7 +59,7 @@ class Polynomials(Family[Gathered, Summary]):
 
     def on_scales(self, scales: Scales) -> "Polynomials":
         """For rows that are already on them."""
-        return Polynomials(self.options, reach=self.reach, summary_degree=self.summary_degree, scales=scales)
+        return Polynomials(self.options, reach=self.reach, summary_degree=self._asked_degree, scales=scales)
 
 
 class Degrees(CurveComparison):

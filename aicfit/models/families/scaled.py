@@ -48,7 +48,7 @@ def on_scales(scales: Scales, family: Polynomials, rows: Held, noise: Noise, app
     rows, noise = Held(batches, rows.count), noise.on_x_scale(scales.x)
     family = family.on_scales(family.scales.then(scales))
     passes = judged_by_sample(rows)
-    state = passes.fold(family.reducer(noise, is_streamed=passes is not rows))
+    state = passes.fold(family.reducer(noise, passes))
     choice = choose(family, Survey(passes, noise, state.summaries.of_all(rows.count), state.suspect_rows()), dated)
     return choice._replace(comparison=choice.comparison.with_jacobian(log_jacobian))
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from aicfit.models.noise.base import Doubt, Noise
+from aicfit.models.noise.equal import Equal
 from aicfit.numerics.arrays import Floats, Index, Integers
 from aicfit.wording import listed
 
@@ -70,7 +71,8 @@ def mixed(parts: list[tuple[Integers, Noise]], count: int) -> Noise:
     """The noise of all the groups, from that of some at a time. A later part overrides an earlier one."""
     parts = [(groups[some], own) for groups, noise in parts for some, own in noise.parts(len(groups))]
     which, position = np.zeros((2, count), np.intp)
-    for at, (groups, _) in enumerate(parts):
-        which[groups] = at
+    first_equal = next((at for at, (_, noise) in enumerate(parts) if noise.kind == Equal.kind), 0)
+    for at, (groups, noise) in enumerate(parts):
+        which[groups] = first_equal if noise.kind == Equal.kind else at
         position[groups] = np.arange(len(groups))
     return Mixed([noise for _, noise in parts], which, position).of(slice(None))

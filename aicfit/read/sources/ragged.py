@@ -8,10 +8,14 @@ from functools import cached_property
 from statistics import median_low
 from typing import TypeAlias
 
+import numpy as np
+
 from aicfit.errors import AicfitError
+from aicfit.numerics.arrays import Integers
 from aicfit.read.layout.dialect import SPACES, Row
 from aicfit.read.layout.infer import Layout
 from aicfit.read.layout.lines import Shape
+from aicfit.read.layout.quotes import LINE_FEED, cuts_of
 from aicfit.read.sources.blocks import Block
 from aicfit.wording import counted, option
 
@@ -26,7 +30,32 @@ class Mender:
         self.name = name
         self.needed = 1 + max([*used, *(at for at, _ in layout.table.shape.kinds if at < shape.width)])
 
+    def evened(self, data: bytes, keeps_notes: bool) -> bytes | None:
+        """Tidy text with its rows padded or cut, for all at once. None if some row needs a closer look."""
+        separator = self.page.dialect.separator
+        if self.page.dialect.aligned or not (cuts := cuts_of(data, separator)):
+            return None
+        beyond = np.searchsorted(cuts.separators, cuts.ends)
+        cells = np.diff(beyond, prepend=0) + 1
+        rows = np.flatnonzero((cells != self.shape.width) & (cuts.ends > cuts.starts))
+        cells, ends, first = cells[rows], cuts.ends[rows], beyond[rows] - cells[rows] + 1
+        if (cells < self.needed).any():
+            return None
+        is_long, has_more = cells > self.shape.width, cells > self.needed
+        notes = cuts.separators[first[has_more] + self.needed - 1], ends[has_more]
+        has_text = notes[1] - notes[0] > cells[has_more] - self.needed
+        texts = {data[start + 1 : end] for start, end in zip(*(it[has_text].tolist() for it in notes), strict=True)}
+        if (keeps_notes and (is_long[has_more] & has_text).any()) or not all(map(self._is_note, texts)):
+            return None
+        surplus = cuts.separators[first[is_long] + self.shape.width - 1], ends[is_long]
+        lacking = ends[~is_long].repeat(self.shape.width - cells[~is_long])
+        return _edited(data, separator, lacking, *surplus)
+
+    def _is_note(self, text: bytes) -> bool:
+        return self._are_notes(text.decode().replace('"', "").split(self.page.dialect.separator))
+
     def mended(self, block: Block) -> bytes:
+        """The same, row by row."""
         dialect = self.page.dialect
         rows = dialect.rows(block.data, block.line)
         if dialect.aligned:
@@ -104,6 +133,14 @@ class Mender:
         if not found and self.needed < self.shape.width == bisect(self._columns, span):
             return self.shape.width - 1
         return found[0] if len(found) == 1 else None
+
+
+def _edited(data: bytes, separator: str, insertions: Integers, starts: Integers, ends: Integers) -> bytes:
+    """With a separator at each of the insertions. The stretches become blank lines, which Arrow passes over."""
+    codes = np.frombuffer(data, np.uint8).copy()
+    lengths = ends - starts
+    codes[np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)] = LINE_FEED
+    return (np.insert(codes, insertions, ord(separator)) if len(insertions) else codes).tobytes()
 
 
 def wrong_width(cells: int, width: int, place: str) -> AicfitError:

@@ -13,6 +13,7 @@ from aicfit.read.sources.blocks import NotText
 from aicfit.read.sources.typed import BatchTable, arrow_column
 from aicfit.read.table import TYPED_HEAD_ROWS
 
+PART_BYTES = 1 << 19
 _HINT = 'It needs records such as {"x": 1, "y": 2.5}, in which each key has one type, with null for a missing value.'
 
 
@@ -40,7 +41,7 @@ class RecordTable(BatchTable):
     def _blocks(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         rest, open_arrays = b"", 0
         try:
-            for chunk in chunks:
+            for chunk in chain(chunks, [b""]):  # the last line may lack its line feed
                 records, between, rest = _whole_records(rest + chunk)
                 open_arrays += between.count(b"[") - between.count(b"]")
                 if between.strip(b"[], \t\r\n") or len(rest) > MAX_LINE_BYTES:
@@ -68,15 +69,28 @@ class RecordTable(BatchTable):
 
 
 def _read_json(block: bytes, schema: pa.Schema | None) -> pa.Table:
+    """With a record on each line, Arrow can cut the block up for its threads."""
+    is_lines = _lines_of_records(block) == len(block)
     return arrow_json.read_json(
         pa.BufferReader(block),
-        arrow_json.ReadOptions(use_threads=False, block_size=len(block) + 1),
-        arrow_json.ParseOptions(explicit_schema=schema, newlines_in_values=True),
+        arrow_json.ReadOptions(use_threads=is_lines, block_size=PART_BYTES if is_lines else len(block) + 1),
+        arrow_json.ParseOptions(explicit_schema=schema, newlines_in_values=not is_lines),
     )
+
+
+def _lines_of_records(data: bytes) -> int:
+    """The length of the whole lines, if each is short and stands in braces; else zero."""
+    codes = np.frombuffer(data, np.uint8)
+    ends = np.flatnonzero(codes == ord("\n"))
+    last = codes[ends - 1 - (codes[ends - 1] == ord("\r"))]
+    is_so = (last == ord("}")).all() and (codes[ends[:-1] + 1] == ord("{")).all() and data.startswith(b"{")
+    return int(ends[-1]) + 1 if is_so and len(ends) > 1 and np.diff(ends, prepend=0).max() < PART_BYTES else 0
 
 
 def _whole_records(data: bytes) -> tuple[bytes, bytes, bytes]:
     """The whole records with blanks between them, what stood between them, and the rest of the text."""
+    if end := _lines_of_records(data):
+        return data[:end], b"", data[end:]
     plain = np.frombuffer(data.replace(b"\\\\", b"__").replace(b'\\"', b"__") if b"\\" in data else data, np.uint8)
     braces = np.flatnonzero((plain == ord("{")) | (plain == ord("}")))
     braces = braces[np.searchsorted(np.flatnonzero(plain == ord('"')), braces) % 2 == 0]

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from aicfit.read.layout.header import Page
+from aicfit.read.layout.quotes import orderly_quotes
 from aicfit.read.sources.blocks import FILLER, Block, count_lines, unclosed_quote
 from aicfit.read.sources.ragged import Mender
 from aicfit.read.table import Column, Field, Piece, Table
@@ -48,10 +49,12 @@ class BlockReader:
         self.as_text = dict.fromkeys(range(self.width) if texts else types, TEXT)
         self.as_values = self.as_text if texts else self._witness() | types
         self.has_filler = False  # once one block has had empty rows, the next ones are tidied first
+        self.is_ragged = False  # and after a ragged one, the next is evened first
 
     def read(self, block: Block) -> Piece:
         data, comments, arrays = self._tokenised(block)
-        if b'"' in data and (arrays is None or _length(arrays) < block.lines):
+        has_long_rows = arrays is None or _length(arrays) < block.lines
+        if has_long_rows and orderly_quotes(data, self.page.dialect.separator) is None:
             self._refuse_runaway_quote(block)
         arrays = arrays or _tokenise(self.mender.mended(block), self.page, self.width, self.as_text)
         lines = self.page.dialect.lines_of_rows(data, block.line, block.lines, _length(arrays))
@@ -63,20 +66,29 @@ class BlockReader:
         return Piece(values, keys, lines, list(map(to_texts, arrays.values())) if self.texts else [], comments)
 
     def _tokenised(self, block: Block) -> tuple[bytes, int, Arrays | None]:
-        """The block's text without filler, the number of its comments, and its columns unless its rows are ragged."""
+        """The block's text without filler, the number of its comments, and its columns unless it must be mended."""
         dialect = self.page.dialect
         data = dialect.regular(block.data)
         tidied = self.has_filler or b"#" in data or not data[-99:].strip(FILLER)
         data, comments = dialect.without_filler(data) if tidied else (data, 0)
-        arrays = self._try(data, self.as_values)
+        even, arrays = self._evenly(data)
         doubtful = not tidied and self._may_have_empty_rows(arrays)
         if doubtful and (tidy := dialect.without_filler(data)[0]) is not data:
             self.has_filler = True
             data = tidy
-            arrays = self._try(data, self.as_values)
-        if self.page.dialect.aligned and not arrays:
+            even, arrays = self._evenly(data)
+        if dialect.aligned and not arrays:
             return data, comments, None
-        return data, comments, arrays or self._try(data, self.as_text)
+        return data, comments, arrays or self._try(even, self.as_text)
+
+    def _evenly(self, data: bytes) -> tuple[bytes, Arrays | None]:
+        """The text with rows of one width, if it can quickly be made so, and its values."""
+        if not self.is_ragged and (arrays := self._try(data, self.as_values)):
+            return data, arrays
+        even = self.mender.evened(data, keeps_notes=self.texts) or data
+        was_tried = not self.is_ragged and even == data
+        self.is_ragged = even != data
+        return even, None if was_tried else self._try(even, self.as_values)
 
     def _witness(self) -> Types:
         """In aligned text, a gap shifts a note into the last column of numbers. Reading that column shows it."""

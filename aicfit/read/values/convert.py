@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from aicfit.errors import AicfitError
 from aicfit.numerics.arrays import Flags, Floats, Integers, Numbers
+from aicfit.numerics.batches import rows_by_group
 from aicfit.read.table import Field, Keys, Table
 from aicfit.read.values import dates
 from aicfit.read.values.cells import (
@@ -21,6 +22,7 @@ from aicfit.read.values.cells import (
     number_pattern,
     split_unit,
 )
+from aicfit.read.values.clocks import DIGITS_ALIKE, Cells, clock_pattern, clock_taken_out
 from aicfit.read.values.keys import spelled_alike
 from aicfit.read.values.notation import Notation
 from aicfit.wording import option, quoted
@@ -181,20 +183,23 @@ def _escaped(text: str) -> str:
 
 
 def _dates(text: pa.Array, notation: Notation) -> Floats:
-    """Days, times and offsets repeat, so each distinct one is parsed once."""
-    import pyarrow.compute as pc
+    date_format = notation.date_format
+    if dates.has_time(date_format):
+        pattern, parse = clock_pattern(date_format), partial(dates.parse, date_format=date_format)
+    else:
+        pattern, parse = clock_pattern(None), partial(dates.moment, day_format=date_format, zoned=bool(notation.zoned))
+    _, offsets, buffer = text.buffers()
+    data = bytearray(buffer or b"")
 
-    read_day = partial(dates.parse, date_format=notation.date_format)
-    if dates.has_time(notation.date_format):
-        return _each(text, read_day)
-    day, clock, seconds, half, zone = pc.extract_regex(text, dates.PARTS).flatten()
-    if any(_distinct(half).names):
-        clock = pc.binary_join_element_wise(clock, half, "")
-    local = _each(day, read_day) + _each(clock, dates.time_of_day) + _each(seconds, dates.seconds)
-    if notation.zoned:
-        return local - _each(zone, dates.utc_offset)
-    # Times with and without an offset cannot be put on one axis, so a column must have all or none.
-    return np.where(_each(zone, bool) > 0, np.nan, local)
+    def with_text(content: bytearray) -> pa.Array:
+        return pa.Array.from_buffers(TEXT, len(text), [None, offsets, pa.py_buffer(content)], offset=text.offset)
+
+    shapes, clocks = _distinct(with_text(data.translate(DIGITS_ALIKE))), np.zeros(len(text))
+    starts = np.frombuffer(offsets or b"", np.int32)[text.offset :][: len(text)].astype(np.intp)
+    for shape, rows in rows_by_group(shapes.codes):
+        if found := pattern.fullmatch(shapes.names[shape].encode()):
+            clocks[rows] = clock_taken_out(Cells(np.frombuffer(data, np.uint8), starts[rows]), found)
+    return _each(with_text(data), parse) + clocks
 
 
 def _complaint(cell: str, field: Field, notation: Notation) -> tuple[str, str]:

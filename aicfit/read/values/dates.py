@@ -29,9 +29,10 @@ DURATION = re.compile(
     r"(?P<sign>-)?(?:(?P<days>\d+) days?,? \+?)?(?P<clock>\d+:\d\d(?::\d\d)?(?:[.,]\d+)?)(?: ?(?P<half>[AaPp][Mm]))?",
     re.ASCII,
 )
-PARTS = (
-    r"^(?P<day>.*?)(?:(?:T|,? +)(?P<clock>\d\d?:\d\d)(?::(?P<seconds>\d\d(?:[.,]\d+)?))?"
-    rf" ?(?P<half>[AaPp][Mm])? ?(?P<zone>{_ZONE})?)?$"
+_PARTS = re.compile(
+    r"(?P<day>.*?)(?:(?:T|,? +)(?P<clock>\d\d?:\d\d)(?::\d\d(?:[.,]\d+)?)?"
+    rf" ?(?P<half>[AaPp][Mm])? ?(?P<zone>{_ZONE})?)?",
+    re.ASCII,
 )
 
 
@@ -91,28 +92,25 @@ def iso(moment: float) -> str:
     return (EPOCH + timedelta(microseconds=moment)).isoformat()
 
 
+@lru_cache(maxsize=50_000)
 def parse(text: str, date_format: str) -> float:
     return _strptime(text, date_format, date_format.replace("%b", "%B"), ISO)
 
 
-@lru_cache(maxsize=10_000)
-def time_of_day(clock: str) -> float:
-    """From hours and minutes, as in 13:05 or 1:05PM."""
-    if clock in ("", "24:00"):
-        return DAY if clock else 0
-    return _strptime(f"1970 {clock}", "%Y %H:%M", "%Y %I:%M%p", "%Y %H:%MAM")
+@lru_cache(maxsize=50_000)
+def moment(text: str, day_format: str, zoned: bool) -> float:
+    """To the minute. Times with and without an offset cannot be put on one axis, so a column must have all or none."""
+    if not (parts := _PARTS.fullmatch(text)) or bool(parts["zone"]) != zoned:
+        return math.nan
+    clock = duration(parts["clock"] + (parts["half"] or "")) if parts["clock"] else 0
+    return parse(parts["day"], day_format) + 1e6 * clock - (_utc_offset(parts["zone"]) if zoned else 0)
 
 
-def seconds(text: str) -> float:
-    value = float(text.replace(",", ".") or 0)
-    return value * 1e6 if value < 61 else math.nan
-
-
-def utc_offset(zone: str) -> float:
+def _utc_offset(zone: str) -> float:
     if zone in ("UTC", "GMT"):
         return 0
     try:
-        return -microseconds(datetime.fromisoformat(f"1970-01-01T00:00{zone}")) if zone else math.nan
+        return -microseconds(datetime.fromisoformat(f"1970-01-01T00:00{zone}"))
     except ValueError:
         return math.nan
 

@@ -1,6 +1,6 @@
 """The report of `select --by`: one row for each group."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from typing import cast
@@ -11,10 +11,10 @@ from aicfit.errors import Notice
 from aicfit.models.comparison import Comparison, CurveComparison
 from aicfit.models.criteria import CRITERIA, CRITERION_KEYS, SWINGS, TOO_FEW_ROWS
 from aicfit.models.details import Details
+from aicfit.models.families.polynomial_fit import PolynomialFit
 from aicfit.models.findings import NO_DEGREE
-from aicfit.models.fit import Curve
 from aicfit.models.model import Model
-from aicfit.numerics.arrays import Floats
+from aicfit.numerics.arrays import Floats, Integers
 from aicfit.report.document import BLANK, Column, Line, Part, Report, Table
 from aicfit.report.views.comparison import chosen_row, comparison_document, comparison_report
 from aicfit.report.views.details import Extras, standards_table
@@ -66,6 +66,8 @@ def groups_report(
 
 def _with_extras(table: Table, model: Model[Comparison], extras: Mapping[int, Extras]) -> Table:
     """For CSV."""
+    if not extras:
+        return table
     keys, choices = model.subject.keys, model.comparison.choices()
     if standards := [(keys[group], own.standards) for group, own in extras.items() if own.standards]:
         return standards_table(standards)
@@ -85,13 +87,9 @@ def _errors_of_choice(details: Details | None, choice: int | str | None) -> dict
 
 
 def _slope(comparison: Comparison) -> list[Column]:
-    """From end to end of each polynomial, on the fitted scales."""
-    if not isinstance(fit := comparison.best, Curve):
+    if not isinstance(fit := comparison.best, PolynomialFit):
         return []
-    ends = fit.value_at(np.arange(len(fit.low)), np.column_stack([fit.low, fit.high]))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        slope = np.where(comparison.fitted, (ends[:, 1] - ends[:, 0]) / (fit.high - fit.low), np.nan)
-    return [Column("slope", "slope" if comparison.scores.best.max() <= 1 else "mean slope", slope, "#.4g")]
+    return [Column("slope", "slope" if comparison.scores.best.max() <= 1 else "mean slope", fit.mean_slopes(), "#.4g")]
 
 
 def _counts(comparison: Comparison) -> Line:
@@ -175,9 +173,8 @@ def _choices(comparison: Comparison) -> list[Column]:
 
 def _estimates(comparison: Comparison) -> tuple[list[Column], list[Column]]:
     """A column for each parameter that some group has, and one for its standard error."""
-    best, alike = comparison.best, defaultdict(list)
-    for group in np.flatnonzero(comparison.fitted).tolist():
-        alike[best.parameter_names(group)].append(group)
+    best = comparison.best
+    alike = best.by_parameter_names(np.flatnonzero(comparison.fitted))
     prefix = "" if comparison.has_one_x else "b_"  # a predictor may be called n or weight
     is_shown = len(alike) == 1 and comparison.identity == "name"
     estimates, errors = (_by_parameter(values, alike) for values in best.estimates)
@@ -187,11 +184,11 @@ def _estimates(comparison: Comparison) -> tuple[list[Column], list[Column]]:
     )
 
 
-def _by_parameter(values: Floats, alike: Mapping[tuple[str, ...], list[int]]) -> dict[str, Floats]:
+def _by_parameter(values: Floats, alike: Mapping[tuple[str, ...], Integers]) -> dict[str, Floats]:
     """`alike` has the groups whose parameters have the same names. Those of polynomials come first."""
     columns: dict[str, Floats] = {}
     for names in sorted(alike, key=lambda names: (names[0] != "b0", -len(names))):
-        groups = np.array(alike[names])
+        groups = alike[names]
         for at, name in enumerate(names):
             columns.setdefault(name, np.full(len(values), np.nan))[groups] = values[groups, at]
     return columns
@@ -205,7 +202,7 @@ def _has_one_scale(comparison: Comparison) -> bool:
 def _table(model: Model[Comparison], errors: Mapping[str, str]) -> Table:
     subject, comparison = model.subject, model.comparison
     scores, best, fitted = comparison.scores, comparison.best, comparison.fitted
-    criteria = np.where(fitted, np.array(CRITERION_KEYS)[scores.criterion], "").tolist()
+    criteria = np.array([*CRITERION_KEYS, ""], object)[np.where(fitted, scores.criterion, -1)].tolist()
     exact = best.exact & fitted
     has_one_scale = _has_one_scale(comparison)
     estimates, std_errors = _estimates(comparison)
@@ -236,7 +233,7 @@ def _table(model: Model[Comparison], errors: Mapping[str, str]) -> Table:
                 optional="R²",
             ),
             *estimates,
-            Column("error", None, [errors.get(key, "") for key in subject.keys]),
+            Column("error", None, [errors.get(key, "") for key in subject.keys] if errors else [""] * len(fitted)),
             *(_findings(model) if comparison.has_one_x else _circumstances(comparison)),
             *std_errors,
             *_slope(comparison),
