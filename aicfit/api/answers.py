@@ -10,6 +10,7 @@ import numpy as np
 from aicfit.api.listing import Listing
 from aicfit.api.new_rows import NewBatch, NewRows
 from aicfit.errors import Notice
+from aicfit.fold.threads import ordered_map
 from aicfit.models.comparison import CurveComparison
 from aicfit.models.model import Model
 from aicfit.numerics.arrays import Floats, Integers
@@ -36,6 +37,7 @@ class Answering(ABC):
     """A question that a model answers for each new row."""
 
     name: ClassVar[str]  # the key of the answers in JSON
+    threads: ClassVar[int] = 1
 
     def __init__(self, new_rows: NewRows) -> None:
         self.new_rows = new_rows
@@ -72,8 +74,7 @@ class Answering(ABC):
 
     def _blocks(self, answered: list[Integers] | None) -> Iterator[Block]:
         counts = Counter[str]()
-        for batch in self.new_rows.batches():
-            answer = self.answer(batch)
+        for batch, answer in ordered_map(lambda it: (it, self.answer(it)), self.new_rows.batches(), self.threads):
             self._titles |= self._titles_beside(batch)
             if answered is not None:
                 answered.append(counts["rows"] + (np.arange(len(batch.values)) if answer.rows is None else answer.rows))

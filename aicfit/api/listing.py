@@ -11,6 +11,7 @@ from aicfit.api.keywords import Path
 from aicfit.api.outputs import writing_whole
 from aicfit.api.validation import choice
 from aicfit.errors import Notice
+from aicfit.fold.threads import THREADS, ordered_map
 from aicfit.numerics.arrays import Numbers
 from aicfit.options import FORMAT, Format
 from aicfit.report import formats
@@ -52,7 +53,10 @@ class Listing:
         import pandas as pd
 
         blocks = list(self._blocks)
-        return pd.DataFrame({name: _joined([block[name] for block in blocks]) for name in blocks[0]}, copy=False)
+        columns = ordered_map(
+            lambda name: _joined([block[name] for block in blocks]), blocks[0], min(len(blocks), THREADS)
+        )
+        return pd.DataFrame(dict(zip(blocks[0], columns, strict=True)), copy=False)
 
 
 def _joined(parts: list[Numbers | list[str]]) -> Numbers | list[str]:

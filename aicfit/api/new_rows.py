@@ -21,7 +21,8 @@ from aicfit.read.sources.frames import named_columns
 from aicfit.read.values.arguments import as_number, asked_value, asked_values
 from aicfit.wording import listed, option, quoted
 
-BATCH_ROWS = 16_384
+BATCH_ROWS = 32_768
+BATCH_VALUES = 131_072  # with no text beside them
 MOST_UNMATCHED = 10_000
 
 
@@ -100,7 +101,7 @@ class NewRows:
         keys = list(subject.keys) if self.options.group is None else [self.options.group]
         groups = self._groups(keys)
         count = max(len(values), 1)
-        for some, part in product(slices(len(keys), max(BATCH_ROWS // count, 1)), slices(count, BATCH_ROWS)):
+        for some, part in product(slices(len(keys), max(BATCH_ROWS // count, 1)), slices(count, BATCH_VALUES)):
             asked = np.tile(values[part], len(keys[some]))
             kept = (("group", [key for key in keys[some] for _ in values[part]]),) if subject.by else ()
             yield NewBatch(asked, groups[some].repeat(len(values[part])), self._given(asked, None), kept=kept)

@@ -11,6 +11,7 @@ from aicfit.api.new_rows import NewBatch, NewRows
 from aicfit.api.saved import Saved, model_of
 from aicfit.api.validation import options_from
 from aicfit.errors import require
+from aicfit.fold.threads import THREADS
 from aicfit.models.calibration import Calibration
 from aicfit.models.comparison import CurveComparison
 from aicfit.models.model import NO_GROUP, Model
@@ -47,6 +48,7 @@ def _predicting(saved: Saved, at: Data, keywords: PredictKeywords) -> Answering:
 
 class _Predicting(Answering):
     name = "predictions"
+    threads = THREADS
 
     def __init__(self, model: Model[CurveComparison], at: Data, keywords: PredictKeywords) -> None:
         self.curves = model

@@ -62,6 +62,8 @@ class Batch(NamedTuple):
         if not unwanted.any():
             return self
         keep = ~unwanted if self.real is None else self.real & ~unwanted
+        if len(keep) == 1 and keep.any():
+            return Batch(self.groups, self.rows.take(keep).take(None))
         counts = keep.sum(1)
         return self._reordered(np.argsort(~keep, axis=1, kind="stable"), counts).of(counts > 0)
 

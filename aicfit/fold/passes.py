@@ -116,7 +116,7 @@ class Held(Passes):
 
     def viewed(self, view: View, count: int) -> Self:
         batches = [view.apply(batch) for batch in self.batches]
-        if view.codes is None:
+        if view.codes is None or len(batches) == 1:
             return type(self)(batches, count)
         return self.of(join_rows([batch.flat() for batch in batches]), count)  # what is left fits in fewer batches
 

@@ -31,6 +31,16 @@ class Prediction(NamedTuple):
     lacks_noise: Flags  # whether a new reading's weight or sigma is unknown
 
 
+def gathered_prediction(parts: list[tuple[Index, Prediction]], count: int) -> Prediction:
+    """From those of some rows at a time. The other rows have no answer."""
+    if len(parts) == 1 and isinstance(parts[0][0], slice):
+        return parts[0][1]
+    whole = Prediction(*np.full((5, count), np.nan), *np.zeros((2, count), bool))
+    for rows, found in parts:
+        put(whole, rows, found)
+    return whole
+
+
 class Calibration:
     def __init__(self, comparison: CurveComparison, level: float, average: bool = False) -> None:
         curves, self._which, self._entries = comparison.chosen_curves()
@@ -43,13 +53,13 @@ class Calibration:
 
     def predict(self, groups: Integers, x: Floats, given: Floats | None = None) -> Prediction:
         """Each row has a group, or NO_GROUP, and may have a weight or sigma."""
-        whole = Prediction(*np.full((5, len(x)), np.nan), *np.zeros((2, len(x)), bool))
+        parts = []
         for rows, bands, entries in self._parts(groups):
             entries, shape = _laid_out(entries)
             own_given = None if given is None else given[rows].reshape(shape)
             found = _predicted(bands, entries, x[rows].reshape(shape), own_given)
-            put(whole, rows, Prediction._make(values.ravel() for values in found))
-        return whole
+            parts.append((rows, Prediction._make(values.ravel() for values in found)))
+        return gathered_prediction(parts, len(x))
 
     def slope(self, groups: Integers, x: Floats) -> Slope:
         whole = Slope(*np.full((3, len(x)), np.nan))
@@ -74,6 +84,9 @@ class Calibration:
 
     def _parts(self, groups: Integers) -> Iterator[tuple[Index, Bands, Integers]]:
         """The rows of each kind of curve, with their groups' entries in it."""
+        if len(groups) and (group := groups.min()) == groups.max() != NO_GROUP:
+            yield slice(None), self._bands[self._which[group]], np.broadcast_to(self._entries[group], groups.shape)
+            return
         which = np.where(groups == NO_GROUP, -1, self._which[groups])
         for at, bands in enumerate(self._bands):
             if (is_own := which == at).any():
@@ -83,7 +96,7 @@ class Calibration:
 
 def _laid_out(entries: Integers) -> tuple[Integers, tuple[int, int]]:
     """One curve takes all the points at once; several take one point each."""
-    return (entries[:1], (1, -1)) if entries.min() == entries.max() else (entries, (-1, 1))
+    return (entries[:1], (1, -1)) if not entries.strides[0] or entries.min() == entries.max() else (entries, (-1, 1))
 
 
 def _predicted(bands: Bands, entries: Integers, x: Floats, given: Floats | None) -> Prediction:

@@ -109,7 +109,11 @@ def _gains_that_matter(x: Floats, y: Floats, whitening: Whitening, fit: Fitted, 
     largest = np.maximum(residuals.max(1), -residuals.min(1))
     leverage = fit.curves.variance_at(fit.nodes).max(1) + LEVERAGE_MARGIN
     gains = np.zeros(x.shape)
-    if len(near := np.flatnonzero(largest**2 > least_gain * (1 - leverage))):
+    near = np.flatnonzero(largest**2 > least_gain * (1 - leverage))
+    if len(near) == 1:  # as for one long group, in which few rows come near
+        rows = near[:, None], np.flatnonzero(residuals[near[0]] ** 2 > (least_gain * (1 - leverage))[near[0]])
+        gains[rows] = _all_gains(x[rows], y[rows], whitening, take(fit.curves, near))
+    elif len(near):
         gains[near] = _all_gains(x[near], y[near], whitening, take(fit.curves, near))
     return gains
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from aicfit.numerics.distributions import is_significant
+from aicfit.numerics.distributions import is_significant, t_quantile
 from aicfit.numerics.linear import invert_upper
 from aicfit.numerics.minimum import minimise
 
@@ -25,3 +25,9 @@ def test_a_minimum_is_found_inside_the_bracket_or_at_an_end():
 def test_many_triangles_invert_as_numpy_inverts_each(random):
     upper = np.triu(random.uniform(1, 2, (200, 6, 6)))
     assert invert_upper(upper) == pytest.approx(np.linalg.inv(upper))
+
+
+@pytest.mark.parametrize("share", [0.5001, 0.6, 0.75, 0.9, 0.975, 0.995, 1 - 1e-6, 1 - 1e-12])
+def test_the_quantile_of_t_equals_scipys(share):
+    df = np.array([1, 1.5, 2, 3, 4.2, 7, 30, 200, 1999, 2000, 1e4, 1e9, np.inf])
+    assert t_quantile(share, df) == pytest.approx(stats.t.isf(1 - share, df), rel=1e-10)

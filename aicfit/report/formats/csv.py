@@ -15,6 +15,7 @@ from aicfit.wording import printable
 
 # What a spreadsheet would run: anything that starts with = or @, or with a sign and is more than a number.
 _FORMULA = re.compile(r"\s*+(?:[=@]|[-+](?![\d.,]*+(?:[eE][-+]?\d+)?\s*\Z))")
+_MAY_START_FORMULA = re.compile(r"\0(?:[\s=@]|[-+](?![\d.]*+\0))")
 
 
 def write(report: Report, out: TextIO) -> None:
@@ -44,9 +45,9 @@ def _text_cells(texts: list[str]) -> list[str]:
     joined = "".join(texts)
     if not joined.isprintable():
         texts = [re.sub(r"[^\t\r\n]+", lambda found: printable(found[0]), text) for text in texts]
-    if re.search("[-+=@]", joined):
+    if any(mark in joined for mark in "-+=@") and _MAY_START_FORMULA.search("\0" + "\0".join(texts) + "\0"):
         texts = [f"'{text}" if _FORMULA.match(text) else text for text in texts]
-    return _quoted(texts) if re.search('[",\r\n]', joined) else texts
+    return _quoted(texts) if any(mark in joined for mark in '",\r\n') else texts
 
 
 def _quoted(texts: list[str]) -> list[str]:

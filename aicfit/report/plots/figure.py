@@ -6,7 +6,7 @@ matplotlib's settings belong to the caller. Only the two that keep text editable
 import io
 from functools import cache
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib import font_manager, rc_context
 from matplotlib.axes import Axes
@@ -38,14 +38,16 @@ class Labels(NamedTuple):
 class Plot(Figure):
     """A figure that a notebook shows even if pyplot was never imported."""
 
-    def __init__(self, width: float, height: float) -> None:
-        super().__init__((width, height), layout="constrained")
+    def __init__(self, width: float, height: float, is_fitted: bool = True) -> None:
+        """Fitting the margins to the labels takes as long as drawing does."""
+        super().__init__((width, height), layout="constrained" if is_fitted else None)
         self.saved_dpi = DPI
 
     def rendered(self, file_format: str) -> bytes:
         content = io.BytesIO()
         with _RENDERING, rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
-            self.savefig(content, format=file_format, dpi=self.saved_dpi)
+            quickly: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if file_format == "png" else {}
+            self.savefig(content, format=file_format, dpi=self.saved_dpi, **quickly)
         return content.getvalue()
 
     def _repr_png_(self) -> bytes:

@@ -20,8 +20,13 @@ def fit_figure(model: Model[CurveComparison], labels: Labels) -> Plot:
 
 
 def _single_figure(model: Model[CurveComparison], labels: Labels) -> Plot:
-    data, figure = plot_data(model), Plot(9, 7)
-    fit, criterion, residuals = map(styled, figure.subplot_mosaic("ff;cr", height_ratios=(3, 2)).values())
+    data, figure = plot_data(model), Plot(9, 7, is_fitted=False)
+    left = 0.19 if data.chosen.degree is None else 0.115  # room for the names of the kinds
+    margins = {"left": left, "right": 0.975, "top": 0.95, "bottom": 0.11 if data.noise else 0.075}
+    panels = figure.subplot_mosaic(
+        "ff;cr", height_ratios=(3, 2), gridspec_kw={**margins, "hspace": 0.33, "wspace": 0.3}
+    )
+    fit, criterion, residuals = map(styled, panels.values())
     draw_fit(fit, model, data)
     _draw_rivals(fit, data)
     set_title(fit, data.title, bold=True)

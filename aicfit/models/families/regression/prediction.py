@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.models.calibration import Prediction, interval_ends, sigma_stretch
+from aicfit.models.calibration import Prediction, gathered_prediction, interval_ends, sigma_stretch
 from aicfit.models.families.regression.comparison import PredictorSets
 from aicfit.models.families.regression.plane import Plane
 from aicfit.models.model import NO_GROUP
 from aicfit.numerics.arrays import Flags, Floats, Integers
-from aicfit.numerics.batches import put, rows_by_group
+from aicfit.numerics.batches import rows_by_group
 
 
 class Predicted(NamedTuple):
@@ -34,15 +34,17 @@ class Predictions:
 
     def at(self, groups: Integers, values: Floats, given: Floats | None) -> Predicted:
         """`values` has a column for each of `terms`: those that some group needs."""
-        whole = Prediction(*np.full((5, len(values)), np.nan), *np.zeros((2, len(values)), bool))
+        parts = []
         is_unseen, is_missing = np.zeros(values.shape, bool), np.zeros(len(values), bool)
         for group, rows in rows_by_group(groups):
             if group != NO_GROUP:
                 prepared = self._prepared(group, values[rows])
-                put(whole, rows, self._predicted(self._planes[group], prepared, None if given is None else given[rows]))
+                parts.append(
+                    (rows, self._predicted(self._planes[group], prepared, None if given is None else given[rows]))
+                )
                 is_unseen[rows] = prepared.is_unseen
                 is_missing[rows] = np.isnan(values[rows]).any(1) & ~prepared.is_answerable
-        return Predicted(whole, is_unseen, is_missing)
+        return Predicted(gathered_prediction(parts, len(values)), is_unseen, is_missing)
 
     def _predicted(self, plane: Plane, rows: _Prepared, given: Floats | None) -> Prediction:
         noise, y_scale = self._comparison.noise, self._comparison.regressors.y_scale
