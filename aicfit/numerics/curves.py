@@ -10,7 +10,7 @@ from aicfit.numerics.linear import invert_upper
 from aicfit.numerics.newton import basis_in_powers, evaluate_basis
 from aicfit.numerics.polynomial import Summary, truncate
 
-CACHED_POINTS = 16_000
+CACHED_POINTS = 32_768
 
 
 class Curves(NamedTuple):

@@ -79,9 +79,10 @@ def _usable(table: Table, free: Sequence[Column], categories: Sequence[Column], 
     for field in (_plain_field(column, categories) for column in free):
         column = field.column
         reason = "" if field.label in _labels(wanted) else _why_unusable(table, field, column in categories)
-        if reason and column in categories:
-            hint = f"Leave it out of {option('category')}, or give {option('omit', column.label)}."
-            raise AicfitError(f"{quoted(column.label)} cannot be a category ({reason}).", hint, table.name)
+        hint = f"Leave it out of {option('category')}, or give {option('omit', column.label)}."
+        require(
+            not reason or column not in categories, f"{quoted(column.label)} cannot be a category ({reason}).", hint
+        )
         if not reason:
             fields.append(field)
         elif column.name.strip():

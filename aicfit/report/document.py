@@ -39,10 +39,13 @@ class Column(NamedTuple):
             return list(map(_text_or_flag, values))
         if self.interval is not None:
             return list(map(partial(_justified, self.style), values, self.interval.tolist()))
-        cells = ["-" if value is None or math.isnan(value) else format(value, self.style) for value in values]
-        if self.style.startswith("#"):
-            cells = [cell.removesuffix(".") for cell in cells]
+        cells = _numbers(values, self.style)
         return [words or cell for words, cell in zip(self.instead, cells, strict=True)] if self.instead else cells
+
+
+def _numbers(values: Sequence[float | None], style: str) -> list[str]:
+    cells = ["-" if value is None or math.isnan(value) else format(value, style) for value in values]
+    return [cell.removesuffix(".") for cell in cells] if style.startswith("#") else cells
 
 
 def _justified(style: str, value: float, width: float) -> str:

@@ -53,16 +53,23 @@ def arrow_column(
     if pa.types.is_duration(kind) or pa.types.is_time(kind):
         return Column(position, name, "duration", has_time=pa.types.is_time(kind))
     if not is_numeric(kind):
-        cells = to_texts(head())
-        distinct = list(dict.fromkeys(cells))
-        first_then_distinct = cells[:SAMPLED_ROWS] + distinct[len(set(cells[:SAMPLED_ROWS])) :]
-        by_rows = vocabulary.kind_of_column(cells[:SAMPLED_ROWS])
-        found = vocabulary.kind_of_column(distinct[:SAMPLED_ROWS]) if by_rows == "empty" else by_rows
-        return Column(position, name, found, first_then_distinct, is_category=pa.types.is_dictionary(kind))
+        return _text_column(position, name, to_texts(head()), vocabulary)._replace(
+            is_category=pa.types.is_dictionary(kind)
+        )
     if _may_be_compact_dates(kind, head):
         cells = list(dict.fromkeys(to_texts(head())))
         return Column(position, name, vocabulary.kind_of_column(cells), cells)
     return Column(position, name, "text" if pa.types.is_boolean(kind) else "number")
+
+
+def _text_column(position: int, name: str, cells: list[str], vocabulary: Vocabulary) -> Column:
+    """Its cells are the first rows, as in a text file, and then the other distinct ones."""
+    first = cells[:SAMPLED_ROWS]
+    others = list(dict.fromkeys(cells))[len(set(first)) :]
+    kind = vocabulary.kind_of_column(first)
+    return Column(
+        position, name, vocabulary.kind_of_column(others[:SAMPLED_ROWS]) if kind == "empty" else kind, first + others
+    )
 
 
 def _may_be_compact_dates(kind: pa.DataType, head: Callable[[], pa.Array]) -> bool:

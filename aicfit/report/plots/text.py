@@ -125,9 +125,13 @@ def _draw(panel: Panel, out: TextIO) -> None:
     for x, y, marker, colour in (series for series in panel.series if len(series.x)):
         figure.draw(figure.signal(x.tolist(), y.tolist(), marker=plotext.marker(marker, plotext.pixel(colour))))
     for axis, ticks in (("x", panel.x_ticks), ("y", panel.y_ticks)):
-        values = np.concatenate([getattr(series, axis) for series in panel.series])
-        if len(values) and np.ptp(values) > 0:
-            ticks = ticks or _round_ticks(values.min(), values.max())
-            figure.ruler(axis).lim(float(values.min()), float(values.max())).ticks(list(ticks), list(ticks.values()))
+        _set_ruler(axis, np.concatenate([getattr(series, axis) for series in panel.series]), ticks)
     text = figure.build().string(colorless=not wants_colour(out))
     out.write("\n" + "".join(line.rstrip() + "\n" for line in text.splitlines()))
+
+
+def _set_ruler(axis: str, values: Numbers, ticks: dict[float, str] | None) -> None:
+    """The limits are set too, or the outermost ticks would be."""
+    if len(values) and (low := float(values.min())) < (high := float(values.max())):
+        ticks = ticks or _round_ticks(low, high)
+        plotext.figure.ruler(axis).lim(low, high).ticks(list(ticks), list(ticks.values()))
