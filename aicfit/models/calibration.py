@@ -9,12 +9,12 @@ from aicfit.errors import AicfitError
 from aicfit.models.comparison import CurveComparison
 from aicfit.models.families.polynomials import Degrees
 from aicfit.models.intervals import Bands, averaged_bands, bands_of, beyond_range
-from aicfit.models.inversion import Readings, Solutions, solve
+from aicfit.models.inversion import CURVES_AT_ONCE, Readings, Solutions, solve
 from aicfit.models.model import NO_GROUP
 from aicfit.models.noise import Noise
-from aicfit.models.slopes import Extremum, Slope, extrema_of, slope_of
+from aicfit.models.slopes import Extrema, Slope, extrema_of, slope_of
 from aicfit.numerics.arrays import Flags, Floats, Index, Integers
-from aicfit.numerics.batches import joined, put, take
+from aicfit.numerics.batches import joined, laid_out, put, slices, take
 from aicfit.numerics.transform import Transform
 from aicfit.wording import option
 
@@ -55,7 +55,7 @@ class Calibration:
         """Each row has a group, or NO_GROUP, and may have a weight or sigma."""
         parts = []
         for rows, bands, entries in self._parts(groups):
-            entries, shape = _laid_out(entries)
+            entries, shape = laid_out(entries)
             own_given = None if given is None else given[rows].reshape(shape)
             found = _predicted(bands, entries, x[rows].reshape(shape), own_given)
             parts.append((rows, Prediction._make(values.ravel() for values in found)))
@@ -64,12 +64,19 @@ class Calibration:
     def slope(self, groups: Integers, x: Floats) -> Slope:
         whole = Slope(*np.full((3, len(x)), np.nan))
         for rows, bands, entries in self._parts(groups):
-            entries, shape = _laid_out(entries)
+            entries, shape = laid_out(entries)
             put(whole, rows, Slope._make(values.ravel() for values in slope_of(bands, entries, x[rows].reshape(shape))))
         return whole
 
-    def extrema(self, group: int) -> list[Extremum]:
-        return extrema_of(self._bands[self._which[group]], int(self._entries[group]))
+    def extrema(self, groups: Integers) -> Extrema:
+        """In the order of the groups, each of which is told by its place among these."""
+        found = [Extrema._make([np.zeros(0, np.intp), np.zeros(0, bool), *np.zeros((4, 0))])]
+        for rows, bands, entries in self._parts(groups):
+            for some in slices(len(entries), CURVES_AT_ONCE):
+                own = extrema_of(bands, entries[some])
+                found.append(own._replace(curve=np.arange(len(groups))[rows][some][own.curve]))
+        every = joined(*found)
+        return take(every, np.argsort(every.curve, kind="stable"))
 
     def solve(self, groups: Integers, y: Floats, given: Floats | None, replicates: float | None) -> Solutions:
         """In order of reading, then of x. With infinite replicates y is known, and with None there is no interval."""
@@ -92,11 +99,6 @@ class Calibration:
             if (is_own := which == at).any():
                 rows = slice(None) if is_own.all() else np.flatnonzero(is_own)
                 yield rows, bands, self._entries[groups[rows]]
-
-
-def _laid_out(entries: Integers) -> tuple[Integers, tuple[int, int]]:
-    """One curve takes all the points at once; several take one point each."""
-    return (entries[:1], (1, -1)) if not entries.strides[0] or entries.min() == entries.max() else (entries, (-1, 1))
 
 
 def _predicted(bands: Bands, entries: Integers, x: Floats, given: Floats | None) -> Prediction:
@@ -130,7 +132,7 @@ def _solved(bands: Bands, entries: Integers, y: Floats, given: Floats | None, re
     low, high = _ordered(back, found.x, found.low, found.high)
     found = found._replace(x=np.where(is_real, x, np.nan), low=low, high=high)
     has_real = np.bincount(found.reading, is_real, len(y)) > 0
-    is_first = np.diff(found.reading, prepend=-1) > 0
+    is_first = np.diff(found.reading, prepend=-1) != 0
     return take(found, is_real | (is_first & ~has_real[found.reading]))
 
 

@@ -110,5 +110,5 @@ class Curve(Fit):
         return (self.high - self.low)[groups, None]
 
     @abstractmethod
-    def landmarks(self, group: int) -> Floats:
-        """Values of x between which the curve does nothing sudden, to guide the search for roots."""
+    def landmarks(self, groups: Integers) -> Floats:
+        """(group, point): values of x between which a curve does nothing sudden, to guide a search."""

@@ -1,16 +1,17 @@
 """Reads x back from y: the roots of a curve, each with the stretch of prediction band around it that holds y."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from aicfit.models.fit import Curve
 from aicfit.models.intervals import Bands, beyond_range
 from aicfit.numerics.arrays import EPSILON, Flags, Floats, Integers
-from aicfit.numerics.batches import joined, take
+from aicfit.numerics.batches import joined, laid_out, rows_by_group, take
 
 MARGIN = 0.05  # of the range
+CURVES_AT_ONCE = 500
 
 
 class Readings(NamedTuple):
@@ -34,49 +35,59 @@ class Solutions(NamedTuple):
 
 def solve(bands: Bands, readings: Readings) -> Solutions:
     """Every x in the range, or just beyond it, where the curve equals each y; or else the nearest."""
+    groups, curves = np.unique(readings.group, return_inverse=True)
     found = []
-    for rows in _by_group(readings.group):
-        some = _solve_one_curve(bands, take(readings, rows))
-        found.append(some._replace(reading=rows[some.reading]))
+    for lot, rows in rows_by_group(curves // CURVES_AT_ONCE):
+        first = lot * CURVES_AT_ONCE
+        some = _solve_some(bands, groups[first : first + CURVES_AT_ONCE], curves[rows] - first, take(readings, rows))
+        found.append(some._replace(reading=np.arange(len(curves))[rows][some.reading]))
     return joined(*found)
 
 
-def _by_group(groups: Integers) -> Iterator[Integers]:
-    order = np.argsort(groups, kind="stable")
-    return iter(np.split(order, np.flatnonzero(np.diff(groups[order])) + 1))
+@np.errstate(all="ignore")
+def _solve_some(bands: Bands, groups: Integers, curves: Integers, readings: Readings) -> Solutions:
+    """`curves` has each reading's place among the `groups`."""
+    from aicfit.numerics.roots import Table, crossings, first_crossing, search_grid  # scipy is slow to import
 
+    fit = bands.curves[0]
 
-def _solve_one_curve(bands: Bands, readings: Readings) -> Solutions:
-    from aicfit.numerics.roots import crossings, first_crossing, search_grid  # scipy is slow to import
+    def height(x: Floats, curve: Integers) -> Floats:
+        batch, shape = laid_out(groups[curve])
+        return fit.value_at(batch, x.reshape(shape)).ravel()
 
-    curve, only = bands.curves[0], readings.group[:1]
-
-    def height(x: Floats) -> Floats:
-        return curve.value_at(only, x[None])[0]
-
-    landmarks = curve.landmarks(int(only[0]))
-    rounding = 32 * EPSILON * float(np.fmax.reduce(abs(height(landmarks))))
-    roots = crossings(height, search_grid(landmarks), readings.y, resolution=rounding)
-    distance = beyond_range(curve, only, roots)
-    margin = MARGIN * (curve.high - curve.low)[only[0]]
-    wanted = (distance == np.fmin.reduce(distance, 1, keepdims=True)) | (distance <= margin)
-    wanted[:, 0] |= ~wanted.any(1)
-    reading, x, extrapolated = wanted.nonzero()[0], roots[wanted], distance[wanted] > 0
-    if readings.share is None or not bands.noise_variance[only[0]]:
-        return Solutions(reading, x, x, x, extrapolated)
-    beyond_band = partial(_beyond_band, bands, take(readings, reading))
-    span = float(np.ptp(landmarks))
-    with np.errstate(all="ignore"):
-        slope = (height(x + 1e-6 * span) - readings.y[reading]) / (1e-6 * span)
-        first_step = np.fmin(abs(beyond_band(x, np.arange(len(x))) / slope) * 0.7, span / 50)
+    landmarks = fit.landmarks(groups)
+    grid, rounding = search_grid(landmarks), 32 * EPSILON * np.fmax.reduce(abs(fit.value_at(groups, landmarks)), 1)
+    roots = crossings(height, Table.of(grid, fit.value_at(groups, grid)), curves, readings.y, rounding)
+    found = _nearest(fit, readings.group, *roots)
+    if readings.share is None:
+        return found
+    x, own, span = found.x, take(readings, found.reading), np.ptp(landmarks, axis=1)[curves[found.reading]]
+    beyond_band = partial(_beyond_band, bands, own)
+    slope = (height(x + 1e-6 * span, curves[found.reading]) - own.y) / (1e-6 * span)
+    is_exact = bands.noise_variance[own.group] == 0
+    first_step = np.where(is_exact, np.nan, np.fmin(abs(beyond_band(x, np.arange(len(x))) / slope) * 0.7, span / 50))
     low, high = (first_crossing(beyond_band, x, side * first_step, farthest=1e12 * span) for side in (-1, 1))
-    return Solutions(reading, x, low, high, extrapolated)
+    return found._replace(low=np.where(is_exact, x, low), high=np.where(is_exact, x, high))
+
+
+def _nearest(fit: Curve, groups: Integers, reading: Integers, x: Floats) -> Solutions:
+    """Of the roots, with no intervals yet. `groups` has that of each reading."""
+    distance, nearest = beyond_range(fit, groups[reading], x), np.full(len(groups), np.inf)
+    np.minimum.at(nearest, reading, distance)
+    wanted = (distance == nearest[reading]) | (distance <= MARGIN * (fit.high - fit.low)[groups[reading]])
+    unsolved = np.flatnonzero(nearest == np.inf)
+    nothing = np.full(len(unsolved), np.nan)
+    solved = take(Solutions(reading, x, x, x, distance > 0), wanted)
+    return joined(solved, Solutions(unsolved, nothing, nothing, nothing, np.zeros(len(unsolved), bool)))
 
 
 def _beyond_band(bands: Bands, readings: Readings, x: Floats, rows: Integers) -> Floats:
     """By how much these readings lie outside the prediction band at these x."""
-    only, given = readings.group[:1], None if readings.given is None else readings.given[rows]
     assert readings.share is not None
-    share = readings.share[rows]
-    band = bands.at(only, x[None], bands.noise.of(only).band_variance(x[None], given) * share)
-    return abs(band.y[0] - readings.y[rows]) - np.where(share > 0, band.prediction[0], band.confidence[0])
+    batch, shape = laid_out(readings.group[rows])
+    x, share = x.reshape(shape), readings.share[rows].reshape(shape)
+    given = None if readings.given is None else readings.given[rows].reshape(shape)
+    band = bands.at(batch, x, bands.noise.of(batch).band_variance(x, given) * share)
+    return (
+        abs(band.y - readings.y[rows].reshape(shape)) - np.where(share > 0, band.prediction, band.confidence)
+    ).ravel()

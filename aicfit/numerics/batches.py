@@ -37,6 +37,21 @@ def slices(length: int, step: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, length, step))
 
 
+def positions_in(starts: Integers, stops: Integers) -> Integers:
+    """All those of each range, one range after another."""
+    lengths = stops - starts
+    return np.arange(lengths.sum()) + np.repeat(stops - lengths.cumsum(), lengths)
+
+
+def laid_out(entries: Integers) -> tuple[Integers, tuple[int, int]]:
+    """For points that each have an entry: the batch, and the shape of their matrix.
+
+    One entry takes all the points at once; several take one point each.
+    """
+    is_one = len(entries) and (not entries.strides[0] or entries.min() == entries.max())
+    return (entries[:1], (1, len(entries))) if is_one else (entries, (len(entries), 1))
+
+
 class Packing(NamedTuple):
     """Groups of like size, each as one row of a matrix. The shorter ones are padded by repeating their last row."""
 

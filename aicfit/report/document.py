@@ -2,20 +2,20 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from aicfit.errors import Notice
-from aicfit.numerics.arrays import Numbers
+from aicfit.numerics.arrays import Floats, Numbers
 from aicfit.numerics.batches import slices
 from aicfit.wording import printable
 
 Values: TypeAlias = Numbers | Sequence[str] | Sequence[float | None]
 
 BLOCK_ROWS = 20_000
+_FIXED = np.array([f".{decimals}f" for decimals in range(10)], object)
 
 
 class Column(NamedTuple):
@@ -34,11 +34,11 @@ class Column(NamedTuple):
 
     def cells(self) -> list[str]:
         """As people read them."""
+        if self.style and self.interval is not None:
+            return _justified(np.asarray(self.values, float), self.interval, self.style)
         values: Sequence[Any] = self.values.tolist() if isinstance(self.values, np.ndarray) else self.values
         if not self.style:
-            return list(map(_text_or_flag, values))
-        if self.interval is not None:
-            return list(map(partial(_justified, self.style), values, self.interval.tolist()))
+            return _texts_or_flags(values)
         cells = _numbers(values, self.style)
         return [words or cell for words, cell in zip(self.instead, cells, strict=True)] if self.instead else cells
 
@@ -48,22 +48,34 @@ def _numbers(values: Sequence[float | None], style: str) -> list[str]:
     return [cell.removesuffix(".") for cell in cells] if style.startswith("#") else cells
 
 
-def _justified(style: str, value: float, width: float) -> str:
-    """To the third digit of its interval's width."""
+@np.errstate(divide="ignore", invalid="ignore")
+def _justified(values: Floats, widths: Floats, style: str) -> list[str]:
+    """Each to the third digit of its interval's width."""
+    decimals = 2 - np.floor(np.log10(widths))
+    is_plain = (abs(decimals) <= 9) & (decimals >= 0) & np.isfinite(values)
+    decimals = np.where(is_plain, decimals, 0).astype(np.intp)
+    without_minus_zero = np.where(abs(values) < 0.5 * 10.0**-decimals, 0.0, values)
+    cells = list(map(format, without_minus_zero.tolist(), _FIXED[decimals].tolist()))
+    for at in np.flatnonzero(~is_plain).tolist():
+        cells[at] = _unusual(float(values[at]), float(widths[at]), style)
+    return cells
+
+
+def _unusual(value: float, width: float, style: str) -> str:
+    """A value that is missing, that has no interval, or whose interval is very wide or very narrow."""
     if not math.isfinite(value):
         return "-"
     if not 0 < width < math.inf:
         return format(value, style if width == 0 else ".4g")
     decimals = 2 - math.floor(math.log10(width))
-    if 0 <= decimals <= 9 or (decimals < 0 and abs(value) < 1e12):
-        return f"{round(value, decimals) + 0.0:.{max(decimals, 0)}f}"
+    if decimals < 0 and abs(value) < 1e12:
+        return f"{round(value, decimals) + 0.0:.0f}"
     return f"{value:.{min(max(decimals + math.floor(math.log10(abs(value) or 1e-300)), 0), 16)}e}"
 
 
-def _text_or_flag(value: object) -> str:
-    if isinstance(value, str):
-        return printable(value)
-    return "yes" if value else ""
+def _texts_or_flags(values: Sequence[Any]) -> list[str]:
+    cells = [value if isinstance(value, str) else "yes" if value else "" for value in values]
+    return cells if "".join(cells).isprintable() else list(map(printable, cells))
 
 
 class Table(NamedTuple):
@@ -109,7 +121,7 @@ BLANK = Line("")
 
 
 class Report(NamedTuple):
-    parts: Sequence[Part]
+    parts: Iterable[Part]  # read once
     rows: Table  # for CSV
     document: Callable[[], dict[str, object]]  # for JSON. A table or an iterator in it is streamed as an array
     notices: Sequence[Notice] = ()  # for a page, which is sent on without stderr

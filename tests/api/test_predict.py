@@ -9,6 +9,7 @@ from reference import HARD_X, exact_fit, powers_of, wls
 from scipy import optimize, stats
 
 import aicfit
+from aicfit.models import calibration, inversion
 
 AT = np.array([0.5, 3, 9, 14])
 INTERVALS = ["y", "conf_low", "conf_high", "pred_low", "pred_high"]
@@ -172,3 +173,15 @@ def test_predictions_and_standard_errors_on_hard_x_equal_exact_arithmetic(random
 def test_any_kind_of_table_keeps_its_other_columns(curve, kind):
     found = aicfit.select(curve).predict(kind({"vial": ["a", "b"], "x": [2.0, 3.0], "count": [7, 8]}))
     assert (list(found.vial), list(found["count"]), list(found.x)) == (["a", "b"], [7, 8], [2, 3])
+
+
+@pytest.mark.parametrize("fit", [aicfit.select, aicfit.curves])
+def test_groups_are_read_back_together_as_each_is_alone(monkeypatch, random, fit):
+    for module in (inversion, calibration):
+        monkeypatch.setattr(module, "CURVES_AT_ONCE", 3)
+    key, x = np.arange(8).repeat(40), random.uniform(1, 9, 320)
+    y = np.where(key % 2, 9 * np.exp(-((x - 5) ** 2) / 6), x + key) + random.normal(0, 0.1, 320) * x ** (key % 4 == 0)
+    groups = fit(x, y, by=key)
+    for ask in (lambda it: it.invert([4, 8, 99]), lambda it: it.extrema()):
+        alone = pd.concat([ask(groups[key]) for key in groups], ignore_index=True)
+        pd.testing.assert_frame_equal(ask(groups).drop(columns="group"), alone, check_dtype=False, rtol=1e-6)

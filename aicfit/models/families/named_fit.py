@@ -36,12 +36,13 @@ class NamedFit(Curve):
     def basis_at(self, groups: Integers, x: Floats) -> Floats:
         return take(self.curves, groups).orthonormal_at(x)
 
-    def landmarks(self, group: int) -> Floats:
-        curves, low, high = take(self.curves, group), self.low[group], self.high[group]
-        middle = curves.origin + curves.unit * curves.inner[: int(curves.kind.shape.has_middle)]
-        if curves.kind.shape.axis == "logarithmic":
-            middle = np.exp(np.append(middle, curves.origin))
-        return np.append(np.clip(middle, low, high), [low, high])
+    def landmarks(self, groups: Integers) -> Floats:
+        curves, low, high = take(self.curves, groups), self.low[groups, None], self.high[groups, None]
+        shape, origin = curves.kind.shape, curves.origin[:, None]
+        middle = origin + curves.unit[:, None] * curves.inner[:, : int(shape.has_middle)]
+        if shape.axis == "logarithmic":
+            middle = np.exp(np.hstack([middle, origin]))
+        return np.hstack([np.clip(middle, low, high), low, high])
 
     def parameter_names(self, group: int) -> tuple[str, ...]:
         return self.curves.kind.parameters

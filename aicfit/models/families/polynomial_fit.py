@@ -63,8 +63,10 @@ class PolynomialFit(Curve):
     def basis_at(self, groups: Integers, x: Floats) -> Floats:
         return take(self.curves, groups).orthonormal_at(x)
 
-    def landmarks(self, group: int) -> Floats:
-        return np.append(self.summary.nodes[group, : self.degree[group] + 1], [self.low[group], self.high[group]])
+    def landmarks(self, groups: Integers) -> Floats:
+        degree, low = self.degree[groups, None], self.low[groups, None]
+        nodes = self.summary.nodes[groups, : degree.max() + 1]
+        return np.hstack([np.where(np.arange(nodes.shape[1]) <= degree, nodes, low), low, self.high[groups, None]])
 
     @cached_property
     def estimates(self) -> Estimates:

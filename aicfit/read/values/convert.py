@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -145,6 +146,10 @@ def _numbers(text: pa.Array, notation: Notation) -> Floats:
     import pyarrow.compute as pc
 
     text, other = _bare(text, notation.unit), OTHER_MARK[notation.decimal.mark]
+    if notation.decimal.mark == ".":
+        with suppress(pa.ArrowInvalid):  # most columns need nothing but Arrow's own conversion
+            values = _numpy(text.cast(pa.float64()), np.float64)
+            return np.where(np.isfinite(values), values, np.nan)
     valid = pc.match_substring_regex(text, f"^{number_pattern(notation.decimal.mark)}$")
     plain, present = text.filter(valid), bytes(text.buffers()[2] or b"")
     changes = {**dict.fromkeys(other + GROUP_SPACES, ""), **dict.fromkeys(MINUS_SIGNS, "-"), "d": "e", "D": "e"}

@@ -35,6 +35,7 @@ _PAGE_START = """<!DOCTYPE html>
 
 
 def write(report: Report, out: TextIO) -> None:
+    report = report._replace(parts=list(report.parts))
     title = next((part.lead.removesuffix(":") for part in report.parts if isinstance(part, Line)), "")
     out.write(_PAGE_START.format(title=_escaped(title)))
     out.writelines(fragment(report))

@@ -1,7 +1,7 @@
 """The report of `select --by`: one row for each group."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import cast
 
@@ -45,12 +45,11 @@ def groups_report(
         *_outliers(model),
         *(Line(message, lead=f"{key}:", style="bold red") for key, message in errors.items()),
     ]
-    for group, own in extras.items():
-        parts += [
-            BLANK,
-            Line("", lead=f"{subject.by} {subject.keys[group]}"),
-            *comparison_report(model, group, (), own).parts,
-        ]
+
+    def own_parts() -> Iterator[Part]:
+        for group, own in extras.items():
+            yield from (BLANK, Line("", lead=f"{subject.by} {subject.keys[group]}"))
+            yield from comparison_report(model, group, (), own).parts
 
     def entry(group: int, key: str) -> dict[str, object]:
         if key in errors:
@@ -61,7 +60,7 @@ def groups_report(
         groups = (entry(group, key) for group, key in enumerate(subject.keys))
         return {"by": subject.by, "groups": groups, "notices": notices_document(notices)}
 
-    return Report(parts, _with_extras(table, model, extras), document, notices)
+    return Report(chain(parts, own_parts()), _with_extras(table, model, extras), document, notices)
 
 
 def _with_extras(table: Table, model: Model[Comparison], extras: Mapping[int, Extras]) -> Table:
