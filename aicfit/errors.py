@@ -33,6 +33,10 @@ class NoRows(AicfitError):
     """A file is empty, which among several is no error."""
 
 
+def exclusive(one: str, other: str) -> AicfitError:
+    return AicfitError(f"{one} and {other} exclude each other.", "Give one of them.")
+
+
 def require(holds: object, message: str, hint: str = "") -> None:
     if not holds:
         raise AicfitError(message, hint)

@@ -14,6 +14,7 @@ Language: TypeAlias = Literal["python", "c", "excel", "latex"]
 Progress: TypeAlias = Callable[[str, float | None], None]
 """Told what is being done, and the share of it that is finished where that is known."""
 
+LEVEL_HINT = "For 95% intervals give 0.95."
 MAX_DEGREE = 50
 MAX_LINE_BYTES = 16_000_000
 MAX_COLUMNS = 100_000

@@ -37,7 +37,7 @@ def jobs(rows: int, path: str) -> Iterator[tuple[str, Timed, str, Timed]]:
         "groupby, one QR each",
         lambda: peers.by_group(groups),
     )
-    yield "variables(frame)", lambda: aicfit.variables(wide), "one QR", nested
+    yield "variables(frame, nested)", lambda: aicfit.variables(wide, search="nested"), "one QR", nested
     yield "check(frame)", lambda: aicfit.check(frame, at_most=1), "statsmodels F tests", lambda: peers.f_tests(frame)
     yield "predict(x)", lambda: model.predict(x), "statsmodels", lambda: peers.intervals(fit, x)
 

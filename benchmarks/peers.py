@@ -59,6 +59,30 @@ def polars_qr(path):
     print(one_qr(*(column.to_numpy() for column in pl.read_csv(path))))
 
 
+def polars_json_qr(path):
+    import polars as pl
+
+    print(one_qr(*(column.to_numpy() for column in pl.read_ndjson(path))))
+
+
+def polars_read(path):
+    """Fits nothing: the floor for any script."""
+    import polars as pl
+
+    print(len(pl.read_csv(path)))
+
+
+def curve_fit_loop(path):
+    from scipy.optimize import curve_fit
+
+    def four_parameters(x, low, high, ec50, hill):
+        return low + (high - low) / (1 + (ec50 / x) ** hill)
+
+    for unit, rows in read(path).groupby("unit"):
+        x, y = rows.x.to_numpy(), rows.y.to_numpy()
+        print(unit, *curve_fit(four_parameters, x, y, [y.min(), y.max(), 1, 1])[0])
+
+
 def polars_nested_qr(path):
     import polars as pl
 

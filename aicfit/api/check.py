@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Unpack, cast
 from aicfit.api.data import Columns, GivenNoise, are_names, dataset_of, given_noise, is_x_plain, one_x
 from aicfit.api.keywords import CheckKeywords, Data, Path, Values
 from aicfit.api.outputs import saved_figure, write_whole
-from aicfit.api.results import Asked, Result
+from aicfit.api.results import Additions, Result
 from aicfit.api.saved import Saved, curve_of
 from aicfit.api.validation import options_from
 from aicfit.errors import Notice, require
@@ -23,12 +23,13 @@ from aicfit.read.dataset import Dataset
 from aicfit.read.roles import KEY_JOINER, Wanted
 from aicfit.report.document import Report
 from aicfit.report.views.checks import checks_of, checks_report
-from aicfit.report.views.heading import subject_of
+from aicfit.report.views.heading import subject_words
 from aicfit.wording import listed, option, quoted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_AS_SAVED = "Give the options that it was saved with, or save a new baseline."
 _CHECKS = ("degree", "at_most", "at_least", "baseline", "min_rows", "max_dropped", "max_rmse", "min_r2")
 
 
@@ -56,7 +57,7 @@ class CheckResult(Result):
     def save_junit(self, path: Path) -> None:
         from aicfit.report.junit import junit
 
-        write_whole(path, junit(subject_of(self._verdicts.model, self.by), self.checks), self._sources)
+        write_whole(path, junit(subject_words(self._verdicts.model, self.by), self.checks), self._sources)
 
     def plot(self, path: Path | None = None) -> "Figure":
         """The rows that failed, against the expected curve; also written as PNG, SVG or PDF if a path is given."""
@@ -64,7 +65,7 @@ class CheckResult(Result):
 
         return saved_figure(checks_figure(self._verdicts, self.checks), path, self._sources)
 
-    def _report(self, asked: Asked) -> Report:
+    def _report(self, additions: Additions) -> Report:
         return checks_report(self._verdicts.model, self.dropped, self.checks, self.notices)
 
 
@@ -132,17 +133,16 @@ def _grouped_alike(old: Model[Degrees], by: Values, has_several_y: bool) -> Valu
     require(has_several_y or not several, f"The baseline was saved with {several} as y.", f"Leave out {option('y')}.")
     parts = (old.subject.by or "").split(KEY_JOINER)
     saved = KEY_JOINER.join(parts[old.subject.by_file : len(parts) - has_several_y])
-    hint = "Give the options that it was saved with, or save a new baseline."
-    require(by is None or saved, f"The baseline was saved without {option('by')}.", hint)
-    require(old.subject.by or not has_several_y, "The baseline was saved with one y.", hint)
+    require(by is None or saved, f"The baseline was saved without {option('by')}.", _AS_SAVED)
+    require(old.subject.by or not has_several_y, "The baseline was saved with one y.", _AS_SAVED)
     return (saved or None) if by is None else by
 
 
 def _checkable(options: Options, has_baseline: bool) -> Options:
     """With `degree` as the two checks that it stands for."""
     at_most, at_least = option("at_most"), option("at_least")
-    asked = has_baseline or any(getattr(options, name, None) is not None for name in _CHECKS)
-    require(asked, "There is nothing to check.", f"Give at least one of {listed([option(name) for name in _CHECKS])}.")
+    if not has_baseline:
+        _require_a_check(options)
     require(options.at_least != 0, f"{option('at_least', 0)} cannot fail.", "Give 1 or more.")
     waiver = option("allow_missing_groups", True)
     require(has_baseline or not options.allow_missing_groups, f"{waiver} needs {option('baseline')}.")
@@ -158,17 +158,21 @@ def _checkable(options: Options, has_baseline: bool) -> Options:
     return options
 
 
+def _require_a_check(options: Options) -> None:
+    is_asked = any(getattr(options, name, None) is not None for name in _CHECKS)
+    require(is_asked, "There is nothing to check.", f"Give at least one of {listed(list(map(option, _CHECKS)))}.")
+
+
 def _require_comparable(saved: Degrees, noise: Noise, intercept: bool) -> None:
-    hint = "Give the options that it was saved with, or save a new baseline."
     was_given = saved.noise if saved.noise.is_gaussian and not saved.noise.is_shaped else Equal()
     is_rule = isinstance(was_given, WeightRule) and isinstance(noise, WeightColumn)  # compared once it is read
     same_noise = is_rule or noise.with_column(was_given.column).describe() == was_given.describe()
     fitted_with = saved.noise.describe() or "equal weights"
-    require(same_noise, f"The baseline has another noise model: it was fitted with {fitted_with}.", hint)
+    require(same_noise, f"The baseline has another noise model: it was fitted with {fitted_with}.", _AS_SAVED)
     had = "an intercept" if saved.intercept else option("intercept", False)
-    require(saved.intercept == intercept, f"The baseline was fitted with {had}.", hint)
+    require(saved.intercept == intercept, f"The baseline was fitted with {had}.", _AS_SAVED)
     has_curve = intercept or saved.scores.best[saved.fitted].all()
-    require(has_curve, "The baseline's curve is zero, and has nothing to drift.", hint)
+    require(has_curve, "The baseline's curve is zero, and has nothing to drift.", _AS_SAVED)
 
 
 def _notices(verdicts: Verdicts, options: Options) -> list[Notice]:

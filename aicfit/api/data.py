@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeGuard
 import numpy as np
 
 from aicfit.api.keywords import Data, Values
-from aicfit.errors import require
+from aicfit.errors import exclusive, require
 from aicfit.models.noise import Noise
 from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.known import Sigma, SigmaColumn
@@ -43,8 +43,8 @@ class Columns(NamedTuple):
 
 def given_noise(sigma: Values, weights: Values, plain_x: bool = True) -> GivenNoise:
     """Unless x is fitted as it stands, weights such as 1/x are read as an expression of its column."""
-    exclusive = f"{option('sigma')} and {option('weights')} exclude each other."
-    require(sigma is None or weights is None, exclusive, "Give one of them.")
+    if sigma is not None and weights is not None:
+        raise exclusive(option("sigma"), option("weights"))
     if (value := as_number(sigma)) is not None:
         require(
             1 / MAX_VALUE < value < MAX_VALUE,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from aicfit.api.listing import Listing
-from aicfit.api.results import Asked
+from aicfit.api.results import Additions
 from aicfit.errors import AicfitError
 from aicfit.fold.passes import Passes
 from aicfit.models.comparison import CurveComparison
@@ -26,14 +26,14 @@ if TYPE_CHECKING:
     from aicfit.models.diagnostics.standards import Standards
 
 
-def extras_of(model: Model[CurveComparison], asked: Asked, group: int) -> Extras:
+def extras_of(model: Model[CurveComparison], additions: Additions, group: int) -> Extras:
     """One pass serves all the groups."""
     kept, details = model.kept, None
-    if asked.level is not None:
+    if additions.level is not None:
         if kept and kept.rows and not kept.diagnostics:
             kept.diagnostics = diagnose(model, kept.rows)
-        details = details_of(model.comparison, group, asked.level, kept.diagnostics if kept else None)
-    return Extras(details, _standards(model)[group] if asked.standards else None)
+        details = details_of(model.comparison, group, additions.level, kept.diagnostics if kept else None)
+    return Extras(details, _standards(model)[group] if additions.standards else None)
 
 
 def residuals_of(model: Model[CurveComparison], group: int | None) -> Listing:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, TextIO, TypeVar, Unpack
 import numpy as np
 
 from aicfit.api.keywords import Data, Path, PredictKeywords
-from aicfit.api.results import Asked, Result
+from aicfit.api.results import Additions, Result
 from aicfit.api.saved import HasModel
 from aicfit.api.validation import choice
 from aicfit.errors import Notice
@@ -120,11 +120,11 @@ class Grouped(Result, FittedModel, Mapping[str, Member], Generic[Compared, Membe
     def _member(self, group: int) -> Member: ...
 
     @abstractmethod
-    def _extras_of(self, asked: Asked, group: int) -> Extras: ...
+    def _extras_of(self, additions: Additions, group: int) -> Extras: ...
 
-    def _report(self, asked: Asked) -> Report:
+    def _report(self, additions: Additions) -> Report:
         from aicfit.report.views.groups import groups_report
 
-        is_long = asked != Asked() or self._model.comparison.is_averaged
-        extras = partial(self._extras_of, asked) if is_long else None
+        is_long = additions != Additions() or self._model.comparison.is_averaged
+        extras = partial(self._extras_of, additions) if is_long else None
         return self._with_figure(groups_report(self._model, self._errors, self._notices, extras))

@@ -44,6 +44,7 @@ class NewRows:
         options: Options,
         keywords: Mapping[str, Values],
         predictors: Sequence[Predictor] | None = None,
+        offered: Sequence[str] = (),
     ) -> None:
         """`axis` says which of x and y is given. `keywords` may name the columns, and give the new readings' noise."""
         require(
@@ -60,6 +61,7 @@ class NewRows:
         self.column = ""  # the input's column of values
         self._keywords = keywords
         self._predictors = predictors
+        self._offered = offered
         self._origin = model.subject.origin if axis == "x" else None
         self._noise = _noise_argument(model, keywords)
         self._constant_noise = as_number(self._noise)
@@ -76,14 +78,13 @@ class NewRows:
         return self._of_values() if self._predictors is None else self._of_table(self._matrix_as_columns())
 
     def _matrix_as_columns(self) -> Source:
-        """It has a column for each predictor that the regression was offered."""
-        names = self.model.subject.predictors
-        needed = listed([quoted(it.column) for it in self._predictors or ()])
-        is_matrix = isinstance(self.at, np.ndarray) and self.at.shape[1:] == (len(names),)
-        require(
-            is_matrix, "A model from variables needs a table.", f"Give a file or a frame with the columns {needed}."
-        )
-        return list(zip(names, np.asanyarray(self.at).T, strict=True))
+        """It has each column that the regression was offered, in order."""
+        names = self._offered
+        if not isinstance(self.at, np.ndarray) or self.at.shape[1:] != (len(names),):
+            needed = listed([quoted(it.column) for it in self._predictors or ()])
+            hint = f"Give a file or a frame with the columns {needed}, or a matrix of {listed(names)} alone."
+            raise AicfitError("A model from variables needs a table.", hint)
+        return list(zip(names, self.at.T, strict=True))
 
     def _is_value(self, text: str) -> bool:
         try:

@@ -10,7 +10,7 @@ from aicfit.api.listing import Listing
 from aicfit.api.new_rows import NewBatch, NewRows
 from aicfit.api.saved import Saved, model_of
 from aicfit.api.validation import options_from
-from aicfit.errors import require
+from aicfit.errors import exclusive
 from aicfit.fold.threads import THREADS
 from aicfit.models.calibration import Calibration
 from aicfit.models.comparison import CurveComparison
@@ -53,8 +53,8 @@ class _Predicting(Answering):
     def __init__(self, model: Model[CurveComparison], at: Data, keywords: PredictKeywords) -> None:
         self.curves = model
         super().__init__(NewRows(model, "x", at, options_from(keywords, PredictKeywords), keywords))
-        exclusive = f"{option('slope', True)} and {option('average', True)} exclude each other."
-        require(not (self.options.slope and self.options.average), exclusive, "Give one of them.")
+        if self.options.slope and self.options.average:
+            raise exclusive(option("slope", True), option("average", True))
         self.calibration = Calibration(model.comparison, self.options.level, self.options.average)
 
     def subject(self) -> str:
@@ -62,10 +62,8 @@ class _Predicting(Answering):
         return f"{self.model.subject.y} predicted from {self.model.subject.x}{how}"
 
     def answer(self, batch: NewBatch) -> Answer:
-        columns = (found := self.calibration.predict(batch.groups, batch.values, batch.given))._asdict()
-        del columns["lacks_noise"]
-        if batch.observed is not None:
-            columns["residual"] = batch.observed - found.y
+        found = self.calibration.predict(batch.groups, batch.values, batch.given)
+        columns = found.columns(batch.observed)
         if self.options.slope:
             columns |= self.calibration.slope(batch.groups, batch.values)._asdict()
         is_undefined = np.isnan(found.y) & ~np.isnan(batch.values) & (batch.groups != NO_GROUP)

@@ -35,7 +35,8 @@ class PredictingFromTerms(Answering):
         # A level such as NA is one here too, if the model has it.
         levels = {level for term in self._terms for level in term.levels} & set(MISSING_LEVELS)
         options = options._replace(not_na=(*options.not_na, *levels))
-        super().__init__(NewRows(model, "x", at, options, keywords, columns))
+        offered = list(dict.fromkeys(term.column for term in model.comparison.regressors.terms))
+        super().__init__(NewRows(model, "x", at, options, keywords, predictors=columns, offered=offered))
 
     def subject(self) -> str:
         source = listed([term.name for term in self._terms], 6) or "no predictor"
@@ -44,14 +45,10 @@ class PredictingFromTerms(Answering):
 
     def answer(self, batch: NewBatch) -> Answer:
         found, is_unseen, is_missing = self._predictions.at(batch.groups, batch.values, batch.given)
-        columns = found._asdict()
-        del columns["lacks_noise"]
-        if batch.observed is not None:
-            columns["residual"] = batch.observed - found.y
         self._note_unseen(batch, is_unseen)
         is_undefined = np.isnan(found.y) & ~is_missing & ~is_unseen.any(1) & (batch.groups != NO_GROUP)
         return Answer(
-            columns,
+            {**found.columns(batch.observed)},
             unknown_noise=int(found.lacks_noise.sum()),
             undefined=int(is_undefined.sum()),
             missing=int(is_missing.sum()),

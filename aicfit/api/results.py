@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Asked(NamedTuple):
+class Additions(NamedTuple):
     """What a report should have beyond the usual."""
 
     level: float | None = None  # of the details; None for no details
@@ -34,7 +34,7 @@ class ReadableDetails(Details):
 
     def __repr__(self) -> str:
         text = io.StringIO()
-        formats.write(Report(details_parts(self, "χ²" if self.chi2 else "F")[1:], Table([]), dict), FORMAT, text)
+        formats.write(Report(details_parts(self)[1:], Table([]), dict), FORMAT, text)
         return text.getvalue().rstrip()
 
 
@@ -46,7 +46,7 @@ class Result(ABC):
         return getattr(self, "notices", ())
 
     @abstractmethod
-    def _report(self, asked: Asked) -> Report: ...
+    def _report(self, additions: Additions) -> Report: ...
 
     def write(
         self,
@@ -60,7 +60,7 @@ class Result(ABC):
         """As the command prints it, less the notices."""
         choice("format", format, Format)
         level = probability("level", level)
-        report = self._report(Asked(level if details else None, standards))
+        report = self._report(Additions(level if details else None, standards))
         formats.write(report._replace(notices=self._notes), format, out)
 
     def to_text(
@@ -80,13 +80,13 @@ class Result(ABC):
         """As the command's CSV has it."""
         import pandas as pd
 
-        blocks = [pd.DataFrame(dict(columns)) for columns in self._report(Asked()).rows.for_machines()]
+        blocks = [pd.DataFrame(dict(columns)) for columns in self._report(Additions()).rows.for_machines()]
         return blocks[0] if len(blocks) == 1 else pd.concat(blocks, ignore_index=True)
 
     def _repr_html_(self) -> str:
         from aicfit.report.formats.html import fragment
 
-        return "".join(fragment(self._report(Asked())._replace(notices=self._notes)))
+        return "".join(fragment(self._report(Additions())._replace(notices=self._notes)))
 
     def __repr__(self) -> str:
         return "\n".join([self.to_text().rstrip(), *(f"note: {printable(notice.message)}" for notice in self._notes)])
@@ -134,10 +134,12 @@ class ComparisonResult(Result, Generic[Compared]):
 
     def details(self, level: float = DEFAULT.level) -> Details:
         """The coefficients' intervals and covariance, the tests, and each candidate's errors."""
-        return ReadableDetails._make(self._extras(Asked(probability("level", level))).details or ())
+        return ReadableDetails._make(self._extras(Additions(probability("level", level))).details or ())
 
-    def _extras(self, asked: Asked) -> Extras:
-        return Extras(None if asked.level is None else details_of(self._model.comparison, self._group, asked.level))
+    def _extras(self, additions: Additions) -> Extras:
+        return Extras(
+            None if additions.level is None else details_of(self._model.comparison, self._group, additions.level)
+        )
 
-    def _report(self, asked: Asked) -> Report:
-        return comparison_report(self._model, self._group, self.notices, self._extras(asked))
+    def _report(self, additions: Additions) -> Report:
+        return comparison_report(self._model, self._group, self.notices, self._extras(additions))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack, cast
 
 from aicfit.api.fitted import FittedModel, Grouped
 from aicfit.api.keywords import Data, InvertKeywords, Path
-from aicfit.api.results import Asked, ComparisonResult
+from aicfit.api.results import Additions, ComparisonResult
 from aicfit.errors import Notice
 from aicfit.models.comparison import CurveComparison
 from aicfit.models.findings import BetterScale, Point
@@ -107,18 +107,18 @@ class Selection(ComparisonResult[CurveComparison], FittedCurves):
 
     def standards(self) -> "Standards":
         """Each level of x read back through the curve, and the limits of decision, detection and quantification."""
-        return cast("Standards", self._extras(Asked(standards=True)).standards)
+        return cast("Standards", self._extras(Additions(standards=True)).standards)
 
     def _residuals(self) -> "Listing":
         from aicfit.api.diagnostics import residuals_of
 
         return residuals_of(self._model, self._group if self._model.subject.by else None)
 
-    def _extras(self, asked: Asked) -> Extras:
-        return _extras(self._model, asked, self._group)
+    def _extras(self, additions: Additions) -> Extras:
+        return _extras(self._model, additions, self._group)
 
-    def _report(self, asked: Asked) -> Report:
-        return self._with_figure(super()._report(asked))
+    def _report(self, additions: Additions) -> Report:
+        return self._with_figure(super()._report(additions))
 
 
 class GroupSelections(Grouped[CurveComparison, Selection], FittedCurves):
@@ -134,8 +134,8 @@ class GroupSelections(Grouped[CurveComparison, Selection], FittedCurves):
     def _member(self, group: int) -> Selection:
         return Selection._of(self._model, group, [])
 
-    def _extras_of(self, asked: Asked, group: int) -> Extras:
-        return _extras(self._model, asked, group)
+    def _extras_of(self, additions: Additions, group: int) -> Extras:
+        return _extras(self._model, additions, group)
 
     def _residuals(self) -> "Listing":
         from aicfit.api.diagnostics import residuals_of
@@ -143,12 +143,12 @@ class GroupSelections(Grouped[CurveComparison, Selection], FittedCurves):
         return residuals_of(self._model, None)
 
 
-def _extras(model: Model[CurveComparison], asked: Asked, group: int) -> Extras:
-    if asked == Asked():
+def _extras(model: Model[CurveComparison], additions: Additions, group: int) -> Extras:
+    if additions == Additions():
         return Extras()
     from aicfit.api.diagnostics import extras_of
 
-    return extras_of(model, asked, group)
+    return extras_of(model, additions, group)
 
 
 def selection_of(model: Model[CurveComparison], notices: list[Notice]) -> Selection | GroupSelections:

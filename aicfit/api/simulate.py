@@ -10,7 +10,7 @@ import numpy as np
 from aicfit.api.keywords import Path
 from aicfit.api.listing import Listing
 from aicfit.api.outputs import saved_figure
-from aicfit.api.results import Asked, Result
+from aicfit.api.results import Additions, Result
 from aicfit.api.validation import pair, real, whole
 from aicfit.errors import require
 from aicfit.models.simulation import DegreeStudy, RiskStudy, Trials, TrueCurve, degree_run, entropy, risk_rows
@@ -39,7 +39,7 @@ class DegreeResult(DegreeStudy, Result):
 
         return saved_figure(degree_figure(self), path)
 
-    def _report(self, asked: Asked) -> Report:
+    def _report(self, additions: Additions) -> Report:
         return degree_report(self)
 
 
@@ -50,7 +50,7 @@ class RiskResult(RiskStudy, Result):
 
         return saved_figure(risk_figure(self), path)
 
-    def _report(self, asked: Asked) -> Report:
+    def _report(self, additions: Additions) -> Report:
         return risk_report(self)
 
 

@@ -2,14 +2,16 @@
 
 import codecs
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from numbers import Real
 from typing import Any, TypeAlias, get_args
 
-from aicfit.errors import AicfitError, require
+from aicfit.errors import AicfitError, exclusive, require
 from aicfit.options import (
     DEFAULT,
+    LEVEL_HINT,
     MAX_DEGREE,
     MAX_DEGREE_WITHIN_ERROR,
     MAX_TOP,
@@ -25,6 +27,7 @@ Rule: TypeAlias = Callable[[str, Any], object]
 """Takes an option's name and whatever was given for it, and returns the value to use."""
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "bar": "|"}
+_DATE_SHORTHANDS = {"F": "%Y-%m-%d", "D": "%m/%d/%y", "T": "%H:%M:%S", "R": "%H:%M", "e": "%d", "h": "%b"}
 
 
 def options_from(keywords: Mapping[str, object], allowed: type) -> Options:
@@ -47,7 +50,7 @@ def with_degrees_asked(options: Options, keywords: Mapping[str, object]) -> Opti
     given = {name for name, value in keywords.items() if value is not None}
     for name, others in (("degree", {"min_degree", "max_degree", "max_error"}), ("max_error", {"criterion", "noise"})):
         for other in others & given if name in given else ():
-            raise AicfitError(f"{option(name)} and {option(other)} exclude each other.", "Give one of them.")
+            raise exclusive(option(name), option(other))
     if options.degree is not None:
         return options._replace(min_degree=options.degree, max_degree=options.degree)
     if options.max_error is None:
@@ -74,7 +77,7 @@ def whole(name: str, value: object, low: int = 0, high: int = 2**63 - 1) -> int:
 def probability(name: str, value: object) -> float:
     if isinstance(value, Real) and 0 < value < 1:  # type: ignore[operator]
         return float(value)
-    hint = "For 95% intervals give 0.95." if name == "level" else ""
+    hint = LEVEL_HINT if name == "level" else ""
     raise AicfitError(f"{option(name)} must lie between 0 and 1, not {_shown(value)}.", hint)
 
 
@@ -147,7 +150,11 @@ def _encoding(name: str, value: object) -> str:
 
 def _date_format(name: str, value: object) -> str:
     require("%" in str(value), f"{option(name)} takes strptime codes.", "For example %d/%m/%Y.")
-    return str(value)
+    spelled_out = re.sub("%-?(.)", lambda code: _DATE_SHORTHANDS.get(code[1], f"%{code[1]}"), str(value))
+    for code in re.findall("%(.?)", spelled_out):
+        message = f"{option(name)} has %{code}, which strptime does not know."
+        require(code in list("aAbBcdfGHIjmMpSuUVwWxXyYzZ%"), message, "The usual codes are %Y %m %d %H %M %S.")
+    return spelled_out
 
 
 def _shown(value: object) -> str:

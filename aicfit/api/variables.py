@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Unpack, overload
 from aicfit.api.data import Columns, are_names, dataset_of, given_noise, is_name
 from aicfit.api.fitted import FittedModel, Grouped
 from aicfit.api.keywords import Data, Values, VariablesKeywords
-from aicfit.api.results import Asked, ComparisonResult
+from aicfit.api.results import Additions, ComparisonResult
 from aicfit.api.validation import options_from
 from aicfit.errors import Notice, require
 from aicfit.models.comparison import Parameter
@@ -57,8 +57,8 @@ class VariableSelection(ComparisonResult[PredictorSets], FittedRegressions):
         """Each coefficient, averaged over the models by their weights, and counted as zero where it is absent."""
         return {it.name: it for it in self._model.comparison.averaged_parameters(self._group)}
 
-    def _report(self, asked: Asked) -> Report:
-        return self._with_figure(super()._report(asked))
+    def _report(self, additions: Additions) -> Report:
+        return self._with_figure(super()._report(additions))
 
 
 class GroupVariables(Grouped[PredictorSets, VariableSelection], FittedRegressions):
@@ -67,8 +67,8 @@ class GroupVariables(Grouped[PredictorSets, VariableSelection], FittedRegression
     def _member(self, group: int) -> VariableSelection:
         return VariableSelection._of(self._model, group, [])
 
-    def _extras_of(self, asked: Asked, group: int) -> Extras:
-        return self._member(group)._extras(asked)
+    def _extras_of(self, additions: Additions, group: int) -> Extras:
+        return self._member(group)._extras(additions)
 
 
 @overload

@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias, cast
 import aicfit
 from aicfit import wording
 from aicfit.cli import terminal
-from aicfit.cli.parameters import POLYNOMIAL, Keywords, given, modelling, option, require_level
+from aicfit.cli.parameters import POLYNOMIAL, Keywords, given, modelling, option
 from aicfit.errors import require
-from aicfit.options import DEFAULT, Format, PlotStyle
+from aicfit.options import DEFAULT, LEVEL_HINT, Format, PlotStyle
 from aicfit.wording import printable
 
 Fitted: TypeAlias = "aicfit.Selection | aicfit.GroupSelections | aicfit.VariableSelection | aicfit.GroupVariables"
@@ -21,7 +21,7 @@ showing = partial(option, panel="Output")
 USUAL = {
     **{name: POLYNOMIAL[name] for name in ("x", "y", "by", "max_degree")},
     "plot": option(str, "FILE", "Draw a PNG, SVG or PDF; - draws here."),
-    "save": option(str, "FILE", "Save the model for predict, invert, export and check."),
+    "save": option(str, "FILE", "Save the model, as for predict and invert."),
     "details": option(bool, None, "Add intervals, tests and diagnostics.", "--details"),
 }
 SHOWING = {
@@ -33,7 +33,7 @@ SHOWING = {
     "x_label": showing(str, "TEXT", "The plot's x label."),
     "y_label": showing(str, "TEXT", "The plot's y label."),
 }
-DEGREE = {"degree": modelling(int, "D", "Fit this degree alone.")}
+DEGREE = {"degree": modelling(int, "D", "Fit only polynomials of this degree.")}
 
 
 class Showing(NamedTuple):
@@ -60,7 +60,8 @@ class Showing(NamedTuple):
 def fit_and_show(fit: Callable[..., Fitted], files: list[str] | None, format: Format, keywords: Keywords) -> int:
     typed = given(keywords)
     shown = _checked({name: typed.pop(name) for name in Showing._fields if name in typed})
-    require(not (shown.quiet and typed.get("average")), "-q prints only the choice.", "Leave it out.")
+    asks_for_more = shown.details or shown.standards or typed.get("average")
+    require(not (shown.quiet and asks_for_more), "-q prints only the choice.", "Leave it out.")
     files = terminal.inputs(files)
     aicfit.require_writable(shown.save, shown.residuals, plot=shown.picture, inputs=files)
     with terminal.progress_bar() as progress:
@@ -87,8 +88,7 @@ def _checked(typed: dict[str, Keywords]) -> Showing:
     shown = Showing(**typed)
     for name in typed.keys() & {"plot_style", "x_label", "y_label"}:
         require(shown.picture, f"{wording.option(name)} needs --plot FILE.")
-    require(not (shown.quiet and (shown.details or shown.standards)), "-q prints only the choice.", "Leave it out.")
-    require_level(shown.level)
+    require(0 < shown.level < 1, f"--level must lie between 0 and 1, not {shown.level:g}.", LEVEL_HINT)
     return shown
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar, get_args
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from aicfit.errors import AicfitError, require
+from aicfit.errors import AicfitError
 from aicfit.options import DEFAULT, USUAL_MAX_DEGREE, Criterion, Format, Missing, NoiseChoice
 from aicfit.wording import listed
 
@@ -17,20 +17,12 @@ Parameter: TypeAlias = object  # a type, annotated for typer
 Keywords: TypeAlias = Any  # typer passes these by name, each of the type that its declaration gives
 
 
-def require_level(value: float) -> float:
-    """Checked at once, before any work is done or any file is written."""
-    require(0 < value < 1, f"--level must lie between 0 and 1, not {value:g}.", "For 95% intervals give 0.95.")
-    return value
-
-
 Files = Annotated[
     list[str] | None,
     Argument(metavar="[FILE]...", help="CSV or other text, xlsx, JSON or Parquet. With - or none, standard input."),
 ]
 SavedModel = Annotated[str, Argument(metavar="MODEL", help="A file from --save.")]
 OutputFormat = Annotated[Format, Option("--format", metavar="FORMAT", help=f"{listed(get_args(Format), last='or')}.")]
-Level = Annotated[float, Option(metavar="P", callback=require_level, help="The level of the intervals.")]
-Details = Annotated[bool, Option("--details", help="Add standard errors, intervals and tests.")]
 
 
 class Command(TyperCommand):
@@ -97,7 +89,7 @@ POLYNOMIAL = {
     "min_degree": modelling(int, "K", f"The lowest degree ({DEFAULT.min_degree}; 0 is allowed)."),
     "omit_line": column(list[str], "N", "Leave out the row on this line, or FILE:N; repeat it."),
     "noise": modelling(NoiseChoice, "KIND", f"{listed(get_args(NoiseChoice), last='or')} ({DEFAULT.noise})."),
-    "textbook": modelling(bool, None, "Plain AIC with equal noise, as in R's lm.", "--textbook"),
+    "textbook": modelling(bool, None, "Take the noise as equal, and rule nothing out.", "--textbook"),
 }
 NEW_READINGS = {
     "level": option(float, "P", f"The level of the intervals ({DEFAULT.level})."),

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import PurePath
 from typing import TYPE_CHECKING, TextIO
 
-from aicfit.errors import Notice, require
+from aicfit.errors import Notice, exclusive, require
 from aicfit.options import Format, Progress
 from aicfit.wording import printable
 
@@ -39,7 +39,8 @@ def inputs(files: list[str] | None, hint: str = "Name a FILE, or pipe data in.")
 
 
 def values_or_file(values: list[str] | None, file: str | None) -> list[str] | PurePath:
-    require(not (values and file), "--at and a FILE exclude each other.", "Give one of them.")
+    if values and file:
+        raise exclusive("--at", "a FILE")
     return values or PurePath(inputs([file] if file else None, "Give --at VALUE or a FILE.")[0])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from aicfit.fold.passes import Held
-from aicfit.fold.sample import Sample
+from aicfit.fold.sample import RUN, Sample
 from aicfit.models.choice import Choice, Survey
 from aicfit.models.families.polynomials import Degrees
 from aicfit.models.families.scaled import SCALES, can_take, extent_of, on_scales
@@ -16,13 +16,15 @@ from aicfit.numerics.batches import slices, take
 from aicfit.numerics.transform import PLAIN, Scales
 
 PROMISING = 4
+OF_EXACT_FIT = -1e300  # the criterion: below any other, but finite, so that two such fits tie
 JUDGED_GROUPS = 50_000  # at a time
 JUDGED_ROWS = 3_000  # of a longer group. What so many rows cannot show is no great gain
 
 
 def better_scales(choice: Choice, survey: Survey, dated: bool) -> dict[int, BetterScale]:
     """By group. The survey is under the noise that is given."""
-    groups, found = np.flatnonzero(_may_gain(choice.comparison)), dict[int, BetterScale]()
+    groups = np.flatnonzero(_may_gain(choice.comparison))
+    found: dict[int, BetterScale] = {}
     for some in (groups[part] for part in slices(len(groups), JUDGED_GROUPS)):
         found |= _Trial(choice, survey, some, dated).better_scales()
     return found
@@ -41,10 +43,10 @@ class _Trial:
         self.textbook = take(choice.textbook.scores, groups)._replace(criterion=self.criterion).value_of_best()
 
     def better_scales(self) -> dict[int, BetterScale]:
-        extent, own, found = extent_of(self.rows), self.family.scales, dict[int, BetterScale]()
-        for name, scales in SCALES.items():
-            is_new = scales and not ((scales.x and own.x) or (scales.y and own.y))
-            applies = can_take(scales, extent, self.dated, self.family.options.intercept) & bool(is_new)
+        extent = extent_of(self.rows)
+        found: dict[int, BetterScale] = {}
+        for name, scales in _untried(self.family.scales).items():
+            applies = can_take(scales, extent, self.dated, self.family.options.intercept)
             for at, degree, gain in self._gains(scales, np.flatnonzero(applies)):
                 if gain >= FAR_BETTER and (at not in found or gain > (found[at].gain or 0)):
                     found[at] = BetterScale(name, degree, gain)
@@ -72,8 +74,13 @@ class _Trial:
         family, everywhere = self.family.with_options(textbook=textbook), np.ones(len(entries), bool)
         fits = on_scales(scales, family, self.rows.only(entries), self.noise, everywhere, self.dated).comparison
         value = fits.scores._replace(criterion=self.criterion[entries]).value_of_best()
-        is_exact = fits.scores.exact.any(1)
-        return np.where(is_exact, -1e300, np.where(fits.fitted & ~np.isnan(value), value, np.inf)), fits.scores.best
+        value = np.where(fits.fitted & ~np.isnan(value), value, np.inf)
+        return np.where(fits.scores.exact.any(1), OF_EXACT_FIT, value), fits.scores.best
+
+
+def _untried(own: Scales) -> dict[str, Scales]:
+    """Those that change only axes that the user has left plain."""
+    return {name: it for name, it in SCALES.items() if it and not (it.x and own.x) and not (it.y and own.y)}
 
 
 def _may_gain(chosen: Degrees) -> Flags:
@@ -92,5 +99,5 @@ def _may_gain(chosen: Degrees) -> Flags:
 def _thinned(rows: Held, n: Integers) -> Held:
     if n.max() <= JUDGED_ROWS:
         return rows
-    sampler = Sample(JUDGED_ROWS, run=16)
+    sampler = Sample(JUDGED_ROWS, run=RUN)
     return Held.of(sampler.rows_of(rows.fold(sampler)), rows.count)

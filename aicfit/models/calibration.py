@@ -13,7 +13,7 @@ from aicfit.models.inversion import CURVES_AT_ONCE, Readings, Solutions, solve
 from aicfit.models.model import NO_GROUP
 from aicfit.models.noise import Noise
 from aicfit.models.slopes import Extrema, Slope, extrema_of, slope_of
-from aicfit.numerics.arrays import Flags, Floats, Index, Integers
+from aicfit.numerics.arrays import Flags, Floats, Index, Integers, Numbers
 from aicfit.numerics.batches import joined, laid_out, put, slices, take
 from aicfit.numerics.transform import Transform
 from aicfit.wording import option
@@ -29,6 +29,11 @@ class Prediction(NamedTuple):
     pred_high: Floats
     extrapolated: Flags
     lacks_noise: Flags  # whether a new reading's weight or sigma is unknown
+
+    def columns(self, observed: Floats | None) -> dict[str, Numbers]:
+        """For the user, with residuals where y was observed."""
+        columns = {name: values for name, values in self._asdict().items() if name != "lacks_noise"}
+        return columns if observed is None else columns | {"residual": observed - self.y}
 
 
 def gathered_prediction(parts: list[tuple[Index, Prediction]], count: int) -> Prediction:
@@ -49,7 +54,10 @@ class Calibration:
         elif isinstance(comparison, Degrees):
             self._bands = [averaged_bands(comparison, level)]
         else:
-            raise AicfitError(f"{option('average', True)} needs a model from select.", "Leave it out.")
+            raise AicfitError(
+                f"{option('average', True)} needs a model from select or variables, and this one is from curves.",
+                "Leave it out.",
+            )
 
     def predict(self, groups: Integers, x: Floats, given: Floats | None = None) -> Prediction:
         """Each row has a group, or NO_GROUP, and may have a weight or sigma."""

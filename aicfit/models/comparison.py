@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import ClassVar, Generic, NamedTuple, Self
+from typing import ClassVar, Generic, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -100,7 +100,9 @@ class Chosen:
 class Comparison(ABC):
     """Candidates fitted to the same rows, and the choice among them, for each group."""
 
-    identity: ClassVar[str]  # the field of a label that names a candidate in machine formats
+    identity: ClassVar[
+        Literal["degree", "name", "terms"]
+    ]  # the field of a label that names a candidate in machine formats
     has_one_x: ClassVar[bool]
     is_nested: bool  # whether each candidate holds the one before it
     is_averaged = False  # whether the user asked for the average of the candidates

@@ -6,7 +6,7 @@ import numpy as np
 
 from aicfit.models.noise import Noise
 from aicfit.numerics.arrays import Flags, Floats, Integers, Numbers
-from aicfit.options import Criterion
+from aicfit.options import Criterion, Options
 
 CRITERIA = {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
 CRITERION_KEYS = tuple(CRITERIA)
@@ -77,12 +77,22 @@ def bic(log_likelihood: Numbers, k: Numbers, n: Numbers) -> Floats:
     return k * np.log(n) - 2 * log_likelihood
 
 
+def akaike_weights(delta: Floats) -> Floats:
+    """Along the last axis. A NaN has no weight, and takes none from the others."""
+    odds = np.exp(-delta / 2)
+    return odds / np.fmax(odds, 0).sum(-1, keepdims=True)
+
+
 class Scoring(NamedTuple):
     """How candidates are scored."""
 
     noise: Noise
     criterion: Criterion
     count_variance: bool
+
+    @classmethod
+    def of(cls, noise: Noise, options: Options) -> "Scoring":
+        return cls(noise, options.criterion, options.count_variance)
 
     def parameters(self, coefficients: Numbers) -> Numbers:
         """k, for models with this many coefficients, but for the parameters of the noise's shape."""
@@ -171,6 +181,5 @@ def _ranking(deciding: Floats, exact: Flags) -> tuple[Floats, Floats, Integers, 
     deciding[exact] = -np.inf
     delta = deciding - np.fmin.reduce(deciding, 1, keepdims=True)
     delta[exact] = 0
-    odds = np.exp(-delta / 2)
-    total_odds = np.fmax(odds, 0).sum(1)
-    return delta, odds / total_odds[:, None], (delta == 0).argmax(1), total_odds > 0
+    is_best = delta == 0
+    return delta, akaike_weights(delta), is_best.argmax(1), is_best.any(1)

@@ -29,7 +29,7 @@ from aicfit.models.outliers import Outliers, find_outliers, outliers_of_named
 from aicfit.numerics.arrays import Flags, Floats, Integers, Numbers
 from aicfit.numerics.named_curves import KINDS, Kind
 from aicfit.numerics.transform import PLAIN, Scales
-from aicfit.options import MAX_CURVE_ROWS, Options
+from aicfit.options import MAX_CURVE_ROWS
 from aicfit.read.dataset import Dataset
 from aicfit.wording import listed, option, quoted
 
@@ -107,8 +107,8 @@ def _named_entrants(kinds: list[Kind], rows: _Rows, on_scale: Callable[[Scales],
         return {}
     noise, count = _shared_noise(rows, on_scale), rows.held.count
     entrants = under(noise, np.ones(count, bool))
-    is_doubted = np.broadcast_to(noise.parameters, count) * (rows.family.options.noise == "auto") > 0
-    if not is_doubted.any():
+    is_doubted = np.broadcast_to(noise.parameters, count) > 0
+    if rows.family.options.noise != "auto" or not is_doubted.any():
         return entrants
     plain = under(Equal(), is_doubted)
     is_misfit = is_doubted & (_least_aicc(plain, rows) < _least_aicc(entrants, rows) + DECISIVE)
@@ -144,7 +144,8 @@ def _scale(name: str, rows: _Rows, on_scale: Callable[[Scales], Choice]) -> _Ent
         return _absent(Member(name, needs, None), np.full(len(applies), NOT_APPLICABLE))
     choice = on_scale(scales)
     fits, scores = choice.comparison, choice.comparison.scores
-    at, is_fitted = (np.arange(len(applies)), scores.best), applies & fits.fitted
+    at = np.arange(len(applies)), scores.best
+    is_fitted = applies & fits.fitted
 
     def outliers(wins: Flags) -> Outliers | None:
         found = find_outliers(fits.only(wins), choice.survey.watched.only(np.flatnonzero(wins)))
@@ -163,8 +164,10 @@ def _scale(name: str, rows: _Rows, on_scale: Callable[[Scales], Choice]) -> _Ent
 
 
 def _named(kind: Kind, rows: _Rows, noise: Noise, parts: list[Prepared], wanted: Flags) -> _Entrant:
-    summary, options, count = rows.survey.summary, rows.family.options, len(kind.parameters)
-    has_zero, passes_origin = kind.shape.axis != "centred", kind.shape.passes_origin and not kind.has_baseline
+    summary, options = rows.survey.summary, rows.family.options
+    count = len(kind.parameters)
+    has_zero = kind.shape.axis != "centred"
+    passes_origin = kind.shape.passes_origin and not kind.has_baseline
     needs = _needs(rows, f"{rows.family.scales.x.text('x')} of 0 or more", has_zero, passes_origin)
     applies = ((rows.extent.low_x >= 0) & (not rows.dated)) | (not has_zero)
     applies &= options.intercept or passes_origin
@@ -180,7 +183,7 @@ def _named(kind: Kind, rows: _Rows, noise: Noise, parts: list[Prepared], wanted:
     return _Entrant(
         Member(kind.name, needs, fit),
         degree=np.full(len(rss), NO_DEGREE),
-        k=_scoring(options, noise).parameters(np.full(len(rss), count) + noise.parameters),
+        k=Scoring.of(noise, options).parameters(np.full(len(rss), count) + noise.parameters),
         rss=rss,
         log_likelihood=log_likelihood,
         exact=exact,
@@ -196,14 +199,16 @@ def _needs(rows: _Rows, of_values: str, has_zero: bool, passes_origin: bool) -> 
 
 
 def _absent(member: Member, ruled_out: Integers) -> _Entrant:
-    unknown, count = np.full(len(ruled_out), np.nan), len(ruled_out)
+    count = len(ruled_out)
     return _Entrant(
-        member, np.full(count, NO_DEGREE), np.zeros(count, np.intp), unknown, unknown, unknown > 0, ruled_out
+        member,
+        degree=np.full(count, NO_DEGREE),
+        k=np.zeros(count, np.intp),
+        rss=np.full(count, np.nan),
+        log_likelihood=np.full(count, np.nan),
+        exact=np.zeros(count, bool),
+        ruled_out=ruled_out,
     )
-
-
-def _scoring(options: Options, noise: Noise) -> Scoring:
-    return Scoring(noise, options.criterion, options.count_variance)
 
 
 def _compared(entrants: list[_Entrant], rows: _Rows, log_jacobian: Floats) -> CurveKinds:
@@ -211,7 +216,7 @@ def _compared(entrants: list[_Entrant], rows: _Rows, log_jacobian: Floats) -> Cu
         return np.column_stack([getattr(entrant, field) for entrant in entrants])
 
     options, n = rows.family.options, rows.survey.summary.n
-    scoring = _scoring(options, Robust() if options.noise == Robust.kind else rows.survey.noise)
+    scoring = Scoring.of(Robust() if options.noise == Robust.kind else rows.survey.noise, options)
     scores: Scores = scoring.rank_unlike(
         k=matrix("k"),
         rss=matrix("rss"),

@@ -45,6 +45,7 @@ class Details(NamedTuple):
     tests: tuple[Step, ...]
     covariance: tuple[tuple[float, ...], ...]  # of those coefficients
     digits: int  # to which they give the curve
+    drops_terms: bool  # whether each test is of dropping a chosen term, and not of adding the next
     chi2: ChiSquared | None = None
     lack_of_fit: LackOfFit | None = None
     aic_by_noise: Mapping[str, float] = {}
@@ -62,11 +63,10 @@ def details_of(comparison: Comparison, group: int, level: float, diagnostics: "D
     coefficients = tuple(Coefficient(term, b, se, b - reach * se, b + reach * se) for term, b, se in rows)
     with np.errstate(over="ignore", invalid="ignore"):
         covariance = tuple(map(tuple, (root @ root.T).tolist()))
-    details = Details(level, coefficients, comparison.tests(group), covariance, digits)
+    details = Details(level, coefficients, comparison.tests(group), covariance, digits, not comparison.is_nested)
     if not fit.noise.scale_is_estimated:
-        details = details._replace(
-            chi2=ChiSquared(float(fit.rss[group]), df, float(chi_squared_tail(fit.rss[group], np.asarray(df))))
-        )
+        p = chi_squared_tail(fit.rss[group], np.asarray(df))
+        details = details._replace(chi2=ChiSquared(float(fit.rss[group]), df, float(p)))
     return _with_diagnostics(details, comparison, group, diagnostics) if diagnostics else details
 
 

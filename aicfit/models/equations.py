@@ -99,15 +99,17 @@ def filled_in(formula: str, values: Mapping[str, float], digits: int, variable: 
     return text.replace("+ -", "- ").replace("- -", "+ ").replace("(--", "(")
 
 
+def is_python_name(name: str) -> bool:
+    """Whether it can stand for a column in an equation."""
+    return name.isidentifier() and not keyword.iskeyword(name) and name not in _FUNCTIONS
+
+
 def with_names(equation: str, x: str | None, y: str) -> str:
     """As an assignment, with those of the columns' names that Python can take. `x` is None to leave that as it is."""
-
-    def usable(name: str) -> bool:
-        return name.isidentifier() and not keyword.iskeyword(name) and name not in _FUNCTIONS
-
     if x is None:
-        return f"{y if usable(y) else 'y'} = {equation}"
-    if not (usable(x) and usable(y)):
+        stand_in = "fitted" if re.search(r"\by\b", equation) else "y"
+        return f"{y if is_python_name(y) else stand_in} = {equation}"
+    if not (is_python_name(x) and is_python_name(y)):
         return f"y = {equation}"
     return f"{y} = " + re.sub(r"\bx\b", x, equation)
 

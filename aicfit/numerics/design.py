@@ -43,7 +43,7 @@ class Regression(NamedTuple):
 
     rss: Floats
     exact: Flags
-    coefficients: Floats  # the intercept, then the terms
+    coefficients: Floats  # the intercept, then the slopes
     root: Floats  # their covariance is root·rootᵀ times the noise variance
 
 
@@ -91,20 +91,22 @@ def independent(design: Design, predictors: Sequence[int]) -> list[int]:
     return kept
 
 
-def regress(design: Design, terms: Sequence[int]) -> Regression:
-    terms = list(terms)
-    upper = triangle(design.columns[:, [*terms, -1]])
+def regress(design: Design, predictors: Sequence[int]) -> Regression:
+    predictors = list(predictors)
+    upper = triangle(design.columns[:, [*predictors, -1]])
     inverse = invert_upper(upper[:-1, :-1])
     effects = np.append(0, upper[:-1, -1])  # the first is that of the model with no predictor
-    slopes = nested_coefficients(np.column_stack([np.zeros(len(terms)), inverse]), effects)
+    slopes = nested_coefficients(np.column_stack([np.zeros(len(predictors)), inverse]), effects)
     rss = nested_rss(effects, np.asarray(upper[-1, -1] ** 2))
-    means = design.means[terms]
+    means = design.means[predictors]
     intercept = design.means[-1] - means @ slopes[:, -1]
-    root = np.zeros((len(terms) + 1, len(terms) + 1))
-    root[0, 0], root[0, 1:], root[1:, 1:] = np.sqrt(design.intercept / design.total_weight), -means @ inverse, inverse
+    root = np.zeros((len(predictors) + 1, len(predictors) + 1))
+    root[0, 0] = np.sqrt(design.intercept / design.total_weight)
+    root[0, 1:] = -means @ inverse
+    root[1:, 1:] = inverse
     return Regression(
         rss=rss,
-        exact=np.sqrt(rss) <= design.rounding[-1] + design.rounding[terms] @ abs(slopes),
+        exact=np.sqrt(rss) <= design.rounding[-1] + design.rounding[predictors] @ abs(slopes),
         coefficients=np.append(intercept, slopes[:, -1]) + 0.0,  # adding zero turns -0.0 into 0.0
         root=root,
     )

@@ -31,6 +31,7 @@ def _t_quantile(share: float, df: float) -> float:
     """Fisher's series in 1/df, and then Newton's method on the logarithms of t and of its tail."""
     if not df > 0:
         return math.nan
+    share = min(share, math.nextafter(1, 0))
     z = NormalDist().inv_cdf(share)
     series = (
         z,

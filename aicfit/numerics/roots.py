@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from scipy.optimize import elementwise
 
-from aicfit.numerics.arrays import Floats, Integers, Numbers
+from aicfit.numerics.arrays import Floats, Integers
 from aicfit.numerics.batches import positions_in, take
 
 Function: TypeAlias = Callable[[Floats, Integers], Floats]

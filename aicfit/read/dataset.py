@@ -18,7 +18,7 @@ from aicfit.read.rows import LINE_BITS, RowError
 from aicfit.read.sources import STDIN, File, Source, open_table, refuse_unusable_options, split_file
 from aicfit.read.table import Origin, Piece, Table
 from aicfit.read.usable import Block, empty_block, keyed_by_file, usable_rows
-from aicfit.read.values.arguments import moment, number
+from aicfit.read.values.arguments import date_argument, number
 from aicfit.wording import listed, option
 
 
@@ -141,7 +141,7 @@ class Dataset:
     def _resolve(self, table: Table) -> Roles:
         self._roles = assign_roles(table, self.wanted)
         if self.options.x_range:
-            read = partial(moment, date_format=self.options.date_format) if self._roles.dated else number
+            read = partial(date_argument, date_format=self.options.date_format) if self._roles.dated else number
             low, high = (read(end, "x_range") for end in self.options.x_range)
             require(low <= high, f"{option('x_range')} takes the low end first, then the high end.")
             self._x_range = low, high

@@ -265,3 +265,39 @@ def test_notices_name_what_a_column_costs_and_what_it_depends_on(frame):
     text = " ".join(notice.message for notice in aicfit.variables(frame).notices)
     for words in ("omit='idle'", "No complete row has", "'West' and 'west'", "'twice' can be worked out from 'dose',"):
         assert words in text
+
+
+def test_stepwise_with_every_term_kept(frame):
+    assert fitted(frame, search="stepwise").chosen.coefficients == pytest.approx(fitted(frame).chosen.coefficients)
+
+
+def test_a_predictor_named_intercept_keeps_its_own_coefficient(frame):
+    renamed = aicfit.variables(frame.rename(columns={"dose": "intercept"})).averaged
+    plain = aicfit.variables(frame).averaged
+    assert renamed["intercept"] == plain["intercept"]
+    assert renamed["intercept (column)"].estimate == plain["dose"].estimate
+
+
+def test_the_equation_holds_for_a_column_named_like_a_function(frame):
+    frame = frame.rename(columns={"idle": "log"})
+    result = aicfit.variables(frame, y="y", x=["ln(dose)", "log"], keep="log")
+    values = eval(result.chosen.equation, {"x": frame, "log": np.log})
+    assert list(values) == pytest.approx(list(result.predict(frame).y), abs=1e-3)
+
+
+def test_a_matrix_predicts_after_an_expression_of_its_columns(frame):
+    matrix = frame[["dose", "idle"]].to_numpy()
+    result = aicfit.variables(matrix, frame.y.to_numpy(), keep="ln(x1)")
+    expected = eval(result.chosen.equation, {"x1": frame.dose, "x2": frame.idle, "log": np.log})
+    assert list(result.predict(matrix).y) == pytest.approx(list(expected), abs=1e-3)
+
+
+def test_details_say_which_way_each_test_goes(frame):
+    assert "dropping" in repr(aicfit.variables(frame).details())
+    assert "adding" in repr(aicfit.variables(frame, search="nested").details())
+
+
+def test_a_first_nested_term_that_the_rows_cannot_carry_is_named():
+    frame = pd.DataFrame({"site": list("abcdefab"), "dose": range(8), "y": [1, 5, 2, 7, 3, 9, 2, 4.0]})
+    with pytest.raises(aicfit.AicfitError, match="too few for 'site'"):
+        aicfit.variables(frame, search="nested")

@@ -24,6 +24,8 @@ TIMES = st.datetimes(datetime(1971, 1, 1), datetime(2060, 1, 1))
 def test_times_in_any_format_equal_strptime(write, times, form, is_padded):
     cells = [time.strftime(form if is_padded else form.replace("%H", "%-H").replace("%I", "%-I")) for time in times]
     given_form = form.replace("+0530", "%z")
+    if form == "%H%M":  # out of order, they might seem to pass midnight
+        cells.sort(key=lambda cell: datetime.strptime(cell, form))
     parsed = [datetime.strptime(cell, given_form) for cell in cells]
     expected = [it.replace(tzinfo=None) - (it.utcoffset() or timedelta()) - datetime(1970, 1, 1) for it in parsed]
     path = write({"y": range(len(cells)), "t": cells})

@@ -181,3 +181,48 @@ def test_limits(write, monkeypatch):
     monkeypatch.setattr("aicfit.read.census.MAX_GROUPS", 11)
     with pytest.raises(aicfit.AicfitError, match="more than 11 groups"):
         aicfit.select(write("x,y,g\n" + body("{},{},{at}")), by="g")
+
+
+def test_a_decimal_comma_is_not_taken_for_a_note(write):
+    with pytest.raises(aicfit.AicfitError, match=r"line 4.*'5,8' may be two cells"):
+        pairs(write("x,y,note\n1,2.1\n2,4.3\n3,5,8\n4,8.2\n5,9.9\n6,12.1\n"))
+
+
+def test_a_whole_number_among_three_decimals_has_only_lost_its_zeros(write):
+    rows = [(1, 1.125), (2, 12.251), (3, 50.375), (4, 75.125), (5, 100)]
+    assert pairs(write("x,y\n" + body(rows=rows))) == rows
+    for thousands in ([950, 1.125, 2.251, 3.375], [100, "1.200", 50.375, 75.125]):
+        with pytest.raises(aicfit.AicfitError, match="two ways"):
+            pairs(write("x,y\n" + body(rows=list(enumerate(thousands)))))
+
+
+@pytest.mark.parametrize(
+    ("cells", "date_format", "unit"),
+    [("1/11 1/12 1/1 1/2", "%d/%m", "year"), ("22:00 23:00 00:00 01:00", "%H:%M", "day")],
+)
+def test_times_that_turn_over_without_saying_so_are_refused(write, cells, date_format, unit):
+    times = cells.split()
+    with pytest.raises(aicfit.AicfitError, match=f"into the next {unit}"):
+        pairs(write("t,v\n" + body("{},{at}", zip(times))), date_format=date_format)
+    twice_in_order = (times[2:] + times[:2]) * 2
+    assert len(pairs(write("t,v\n" + body("{},{at}", zip(twice_in_order))), date_format=date_format)) == 8
+
+
+def test_shorthands_of_a_date_format_are_spelled_out_and_unknown_codes_refused(write):
+    path = write("t,v\n" + body("2024-01-{at:02} 10:30:00,{}"))
+    assert pairs(path, date_format="%F %T") == pairs(path, date_format="%Y-%-m-%e %R:%S") == pairs(path)
+    with pytest.raises(aicfit.AicfitError, match="has %Q"):
+        pairs(path, date_format="%Q")
+
+
+@pytest.mark.parametrize(
+    ("line", "last"), [("1:{at:02}:00 AM,{}", "15:00:00 AM"), ("1/{at}/2024,{}", "1/13/2024 24:00:30")]
+)
+def test_an_hour_that_no_clock_shows_is_refused(write, line, last):
+    with pytest.raises(aicfit.AicfitError, match="line 14"):
+        pairs(write("t,v\n" + body(line) + f"{last},1\n"))
+
+
+def test_a_line_break_in_a_name_skips_nothing(write):
+    result = aicfit.select(write('t,"level\nof water"\n' + body()))
+    assert (result.n, [it for it in result.notices if it.code == "skipped_lines"]) == (len(ROWS), [])

@@ -142,3 +142,32 @@ def test_a_model_without_a_zone_refuses_rows_with_one():
     times = pd.date_range("2024-01-01", periods=6)
     with pytest.raises(aicfit.AicfitError, match="offset"):
         aicfit.select({"t": times, "v": Y}).predict({"t": times.tz_localize("Asia/Tokyo")})
+
+
+def json_lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def test_json_takes_the_options_that_can_apply_and_refuses_the_others(write):
+    path = write(json_lines({"x": x, "y": y} for x, y in ROWS), "data.jsonl")
+    assert pairs(path, last_line=5) == ROWS[:5]
+    with pytest.raises(aicfit.AicfitError, match="does not apply to JSON"):
+        pairs(path, skip_rows=2)
+
+
+def test_nan_is_missing_among_the_text_of_json(write):
+    notes = ["NaN, said Kim", float("nan")] * len(ROWS)
+    path = write(json_lines({"x": x, "y": y, "note": notes.pop()} for x, y in ROWS), "data.jsonl")
+    assert pairs(path) == ROWS
+
+
+@pytest.mark.parametrize("row", [3, 150_000])
+def test_a_fault_in_json_has_its_row(write, row):
+    records = [{"x": at, "y": "high" if at == row else at / 7} for at in range(1, 160_000)]
+    with pytest.raises(aicfit.AicfitError, match=f"row {row}: "):
+        pairs(write(json_lines(records), "data.jsonl"))
+
+
+def test_json_with_something_else_among_its_records_is_refused(write):
+    with pytest.raises(aicfit.AicfitError, match="not a list of records"):
+        pairs(write(json.dumps([*({"x": x, "y": y} for x, y in ROWS), None]), "data.json"))

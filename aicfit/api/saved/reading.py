@@ -20,7 +20,7 @@ from aicfit.models.noise import Noise
 from aicfit.models.noise.robust import highest_bounded_degree
 from aicfit.numerics.transform import Scales
 from aicfit.options import Options
-from aicfit.read.values.arguments import moment
+from aicfit.read.values.arguments import date_argument
 
 _HOW_TO_SAVE = "aicfit select FILE --save MODEL"
 
@@ -101,7 +101,7 @@ def _subject(saved: Family, path: str) -> Subject:
         by=saved.by,
         by_file=saved.by_file,
         several_y=tuple(saved.several_y),
-        origin=None if saved.x_origin is None else moment(saved.x_origin, "x_origin"),
+        origin=None if saved.x_origin is None else date_argument(saved.x_origin, "x_origin"),
         zoned=saved.x_zoned,
         units=saved.units,
         keys=keys,

@@ -16,8 +16,8 @@ from aicfit.api.saved.schema import (
 from aicfit.errors import AicfitError
 from aicfit.models.criteria import Scoring
 from aicfit.models.families.regression.comparison import PredictorSets, Regressors, Searched
-from aicfit.models.families.regression.reducer import Extent
-from aicfit.models.families.regression.search import Listed
+from aicfit.models.families.regression.reducer import Ranges
+from aicfit.models.families.regression.search import Ranking
 from aicfit.models.families.regression.terms import Term, slots_of
 from aicfit.models.model import Subject
 from aicfit.models.noise import Noise
@@ -32,9 +32,9 @@ def saved_regressions(comparison: PredictorSets, head: AnyModel, common: list[An
     groups = [
         SavedTermsGroup(
             **asdict(own),
-            subsets=_saved_subsets(comparison.searched[group].listed) if comparison.fitted[group] else None,
+            subsets=_saved_subsets(comparison.searched[group].ranking) if comparison.fitted[group] else None,
             error=None if comparison.fitted[group] else str(comparison.why_unfitted(group, 0)),
-            factor=_saved_factor(take(regressors.factor, group), take(regressors.extent, group)),
+            factor=_saved_factor(take(regressors.factor, group), take(regressors.ranges, group)),
         )
         for group, own in enumerate(common)
     ]
@@ -55,61 +55,62 @@ def regressions_of(saved: SavedRegressions, noise: Noise, subject: Subject) -> P
     width = len(slots_of(terms)) + 2
     upper = np.zeros((len(saved.groups), width, width))
     upper[:, *np.triu_indices(width)] = each("upper")
-    expect(
-        each("shift").shape[1] == width - 1 and each("low").shape[1] == each("high").shape[1] == len(terms), "factor"
-    )
+    expect(each("shift").shape[1] == width - 1, "factor")
+    expect(each("low").shape[1] == each("high").shape[1] == len(terms), "factor")
     regressors = Regressors(
         terms,
         factor=Factor(each("n"), each("log_weight"), each("shift"), upper),
-        extent=Extent(each("low"), each("high"), np.full(len(saved.groups), np.nan)),
+        ranges=Ranges(each("low"), each("high"), np.full(len(saved.groups), np.nan)),
         scoring=Scoring(noise, saved.criterion, saved.count_variance),
         intercept=saved.intercept,
         y_scale=subject.scales.y,
         log_jacobian=subject.log_jacobian,
     )
-    outcomes = [
-        Searched(regressors.problem(at), _listed(it.subsets, len(terms))) if it.subsets else AicfitError(it.error or "")
-        for at, it in enumerate(saved.groups)
-    ]
+    outcomes = [_outcome(group, at, regressors) for at, group in enumerate(saved.groups)]
     is_nested = any(group.subsets and group.subsets.search == "nested" for group in saved.groups)
-    comparison = PredictorSets(
-        regressors, outcomes, Options(search="nested" if is_nested else None, average=saved.average)
-    )
+    options = Options(search="nested" if is_nested else None, average=saved.average)
+    comparison = PredictorSets(regressors, outcomes, options)
     expect(saved.by or comparison.fitted[0], "subsets")
     return comparison
 
 
-def _saved_factor(factor: Factor, extent: Extent) -> SavedFactor:
+def _outcome(saved: SavedTermsGroup, group: int, regressors: Regressors) -> Searched | AicfitError:
+    if saved.subsets is None:
+        return AicfitError(saved.error or "")
+    return Searched(regressors.problem(group), _ranking(saved.subsets, len(regressors.terms)))
+
+
+def _saved_factor(factor: Factor, ranges: Ranges) -> SavedFactor:
     return SavedFactor(
         n=int(factor.n),
         log_weight=float(factor.log_weight),
-        low=extent.low.tolist(),
-        high=extent.high.tolist(),
+        low=ranges.low.tolist(),
+        high=ranges.high.tolist(),
         shift=factor.shift.tolist(),
         upper=factor.upper[np.triu_indices(len(factor.upper))].tolist(),
     )
 
 
-def _saved_subsets(listed: Listed) -> SavedSubsets:
+def _saved_subsets(ranking: Ranking) -> SavedSubsets:
     return SavedSubsets(
-        search=listed.method,
-        terms=[np.flatnonzero(members).tolist() for members in listed.members],
-        rss=listed.rss.tolist(),
-        size=listed.size.tolist(),
-        exact=listed.exact.tolist(),
-        weight=listed.weight,
-        bic_terms=None if listed.by_bic is None else np.flatnonzero(listed.by_bic).tolist(),
+        search=ranking.method,
+        terms=[np.flatnonzero(members).tolist() for members in ranking.members],
+        rss=ranking.rss.tolist(),
+        size=ranking.size.tolist(),
+        exact=ranking.exact.tolist(),
+        weight=ranking.weight,
+        bic_terms=None if ranking.by_bic is None else np.flatnonzero(ranking.by_bic).tolist(),
     )
 
 
-def _listed(saved: SavedSubsets, terms: int) -> Listed:
+def _ranking(saved: SavedSubsets, terms: int) -> Ranking:
     def members(some: list[int]) -> Flags:
         flags = np.zeros(terms, bool)
         flags[some] = True
         return flags
 
     expect(len(saved.terms) == len(saved.rss) == len(saved.size) == len(saved.exact), "subsets")
-    return Listed(
+    return Ranking(
         method=saved.search,
         members=np.array([members(some) for some in saved.terms]),
         rss=np.array(saved.rss, float),

@@ -70,7 +70,7 @@ class Degrees(CurveComparison):
 
     def __init__(self, family: Polynomials, summaries: DegreeSummaries, noise: Noise) -> None:
         options, data = family.options, summaries.data
-        scoring = Scoring(noise, options.criterion, options.count_variance)
+        scoring = Scoring.of(noise, options)
         self.family = family
         self.summaries = summaries
         self.rss = summaries.rss

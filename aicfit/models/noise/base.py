@@ -39,7 +39,6 @@ class Noise(ABC):
 
     kind: ClassVar[str]
     scale_is_estimated: ClassVar[bool] = True
-    statistic_name: ClassVar[str] = "F"
     residual_name: ClassVar[str] = "weighted residual"
     keyword: ClassVar[str] = "weights"  # the option that gives a new reading's noise
     needs_order: ClassVar[bool] = False  # whether rows must be in order of x to be whitened

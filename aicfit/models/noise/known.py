@@ -11,7 +11,6 @@ from aicfit.numerics.distributions import chi_squared_tail, t_quantile
 
 class Known(Noise):
     scale_is_estimated = False
-    statistic_name = "χ²"
     residual_name = "residual / σ"
     keyword = "sigma"
 

@@ -15,7 +15,8 @@ from aicfit.numerics.batches import joined, slices, take
 from aicfit.numerics.linear import invert_upper
 
 BATCH_NODES = 64
-BOUND_STEPS = 5
+BOUND_STEPS, DAMPING = 5, 0.6
+POWER = 8  # the norm of so high a power of a matrix bounds its largest eigenvalue closely
 TIE = 1e-7  # costs so close differ by rounding
 
 Cost: TypeAlias = Callable[[Floats, Integers], Floats]
@@ -53,7 +54,7 @@ def best_subsets(upper: Floats, widths: Sequence[int], goal: Goal, report: Calla
     none = np.zeros(1, np.intp)
     bits = np.repeat(1 << np.arange(len(widths)), widths)[None]
     stack = [Nodes(rss=upper[p:, p] ** 2, size=none, kept=none, free=bits, rows=invert_upper(upper[None, :p, :p]))]
-    width_at = dict(zip((p - np.cumsum(widths) + widths).tolist(), widths, strict=True))
+    width_at = {sum(widths[term:]): width for term, width in enumerate(widths)}  # by the number of free columns
     best = _Best(goal.top)
     while stack:
         nodes = stack.pop()
@@ -68,9 +69,9 @@ def best_subsets(upper: Floats, widths: Sequence[int], goal: Goal, report: Calla
         width = width_at[nodes.free.shape[1]]
         for some in reversed(list(slices(len(alive), BATCH_NODES // 2))):
             parents = take(nodes, alive[some])
-            stack.append(
-                _split(parents if width > 1 else _strongest_first(parents, losses[alive[some]]), width, effects)
-            )
+            if width == 1:
+                parents = _strongest_first(parents, losses[alive[some]])
+            stack.append(_split(parents, width, effects))
     return best.subsets()
 
 
@@ -117,7 +118,7 @@ def _bound(nodes: Nodes, effects: Floats, cost: Cost) -> tuple[Floats, Floats]:
     unit = nodes.rows / np.sqrt(np.vecdot(nodes.rows, nodes.rows))[..., None]
     t = unit @ effects
     correlations = unit @ unit.mT
-    ceiling = abs(np.linalg.matrix_power(correlations, 8)).sum(2).max(1, keepdims=True) ** (1 / 8)
+    ceiling = abs(np.linalg.matrix_power(correlations, POWER)).sum(2).max(1, keepdims=True) ** (1 / POWER)
     sizes = nodes.size[:, None] + np.arange(t.shape[1], -1, -1)
     w = np.zeros(t.shape)
     added = np.zeros(sizes.shape)
@@ -130,7 +131,7 @@ def _bound(nodes: Nodes, effects: Floats, cost: Cost) -> tuple[Floats, Floats]:
         costs = cost(nodes.rss[:, None] + added, sizes)
         count = costs.argmin(1, keepdims=True)
         dropped = (count > 0) & (shares <= np.take_along_axis(ascending, count - 1, 1))
-        w += (dropped * (t + pull) / ceiling - w) * (0.6 if step else 1)
+        w += (dropped * (t + pull) / ceiling - w) * (DAMPING if step else 1)
     return t**2, costs.min(1)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.numerics.arrays import Floats, Integers
+from aicfit.numerics.arrays import Floats, Integers, Numbers
 from aicfit.numerics.subsets.mixture import Mixture, mixed, of_no_column, with_column
 
 CACHED_CELLS = 120_000  # more nodes than fit in these are halved
@@ -28,6 +28,11 @@ def work_of(widths: Sequence[int]) -> float:
     """About how many multiplications the tree takes."""
     remaining = sum(widths) - np.cumsum(widths) + 1.0
     return float((2.0 ** np.arange(len(widths)) * widths * remaining**2).sum())
+
+
+def by_term(values: Numbers, term: int) -> Numbers:
+    """A view of one value for each subset: first those without the term, and then the same subsets with it."""
+    return np.moveaxis(values.reshape(-1, 2, 1 << term), 1, 0)
 
 
 def every_subset(tree: Tree, report: Callable[[int], None]) -> tuple[Floats, Integers]:

@@ -8,10 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from aicfit.numerics.arrays import Flags, Floats, Integers
-from aicfit.numerics.subsets.bounded import Cost
+from aicfit.numerics.subsets.bounded import TIE, Cost
 
-DEPENDENT = 1e-11  # of a column's square: what sweeping can tell from nothing
-LEAST_GAIN = 1e-7
+NEGLIGIBLE = 1e-11  # of a column's square: what sweeping can tell from nothing
 
 
 class Walk:
@@ -23,8 +22,8 @@ class Walk:
         self._products = unit.T @ unit
         self._total = lengths[-1] ** 2
         self._cost = cost
-        self._term_of = np.repeat(np.arange(len(widths)), widths)
-        self._first_columns = np.cumsum(widths, dtype=np.intp) - widths
+        self._term_of = np.repeat(np.arange(len(widths)), np.array(widths, np.intp))
+        self._first_columns = np.searchsorted(self._term_of, np.arange(len(widths)))
         self._wide = [term for term, width in enumerate(widths) if width > 1]
         self._swept = np.zeros(len(self._term_of), bool)
         self._follow_members()
@@ -38,13 +37,11 @@ class Walk:
         return int(self._swept.sum())
 
     def descend(self) -> None:
-        """A step that only drops a term need gain nothing."""
         while True:
             costs, now = self.costs_of_steps(), self.cost
-            gains = now - costs + np.where(self.members, LEAST_GAIN, -2 * LEAST_GAIN)
-            overlaps = (
-                self.members[self._term_of] != self._swept
-            ).any()  # so a term may cost less to drop than it seems
+            gains = now - costs - self._gains_needed()
+            # Where the members' columns overlap, a term may cost less to drop than it seems.
+            overlaps = (self.members[self._term_of] != self._swept).any()
             promising = (gains > 0) | (self.members & overlaps)
             if not any(self._tried(term, now) for term in np.argsort(-gains).tolist() if promising[term]):
                 return
@@ -53,7 +50,7 @@ class Walk:
         """For each term, the cost if it alone were dropped or added."""
         products, first = self._products, self._first_columns
         pivots = products.diagonal()[first]
-        counts = self._swept[first] | (pivots > DEPENDENT)
+        counts = self._swept[first] | (pivots > NEGLIGIBLE)
         fall = np.where(counts, products[first, -1] ** 2 / np.where(counts, pivots, 1), 0)
         ranks = counts.astype(np.intp)
         for term in self._wide:
@@ -63,17 +60,22 @@ class Walk:
     def _fall_of_wide(self, term: int) -> tuple[float, int]:
         columns = np.flatnonzero((self._term_of == term) & (self._swept == self.members[term]))
         values, vectors = np.linalg.eigh(self._products[np.ix_(columns, columns)])
-        counts = abs(values) > DEPENDENT
+        counts = abs(values) > NEGLIGIBLE
         along = self._products[columns, -1] @ vectors[:, counts]
         return float((along**2 / values[counts]).sum()), int(counts.sum())
 
     def _tried(self, term: int, now: float) -> bool:
         """Dropping a term may free columns that depended on it, so the step is judged by its outcome."""
+        needed = self._gains_needed()[term]
         self._toggle(term)
-        if self.cost <= now + (-2 * LEAST_GAIN if self.members[term] else LEAST_GAIN):
+        if self.cost <= now - needed:
             return True
         self._toggle(term)
         return False
+
+    def _gains_needed(self) -> Floats:
+        """A drop need gain nothing. An addition must gain more than a drop may lose, so the walk never circles."""
+        return np.where(self.members, -TIE, 2 * TIE)
 
     def _toggle(self, term: int) -> None:
         self.members[term] = not self.members[term]
@@ -84,7 +86,7 @@ class Walk:
         for j in np.flatnonzero(self._swept & ~wanted).tolist():
             self._sweep(j)
         for j in np.flatnonzero(wanted & ~self._swept).tolist():
-            if self._products[j, j] > DEPENDENT:
+            if self._products[j, j] > NEGLIGIBLE:
                 self._sweep(j)
 
     def _sweep(self, j: int) -> None:
@@ -96,7 +98,7 @@ class Walk:
         self._swept[j] = not self._swept[j]
 
     def _cost_of(self, share: Floats, size: Integers) -> Floats:
-        return self._cost(self._total * np.maximum(share, DEPENDENT / 100), size)
+        return self._cost(self._total * np.maximum(share, NEGLIGIBLE / 100), size)
 
 
 def best_walk(upper: Floats, widths: Sequence[int], cost: Cost) -> Walk:

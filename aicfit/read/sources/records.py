@@ -1,6 +1,8 @@
 """JSON Lines, or a JSON array of records, as a table. Both are read a block at a time."""
 
+import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain
 
 import numpy as np
@@ -8,12 +10,15 @@ import pyarrow as pa
 import pyarrow.json as arrow_json
 
 from aicfit.errors import AicfitError
-from aicfit.options import MAX_LINE_BYTES, Options
-from aicfit.read.sources.blocks import NotText
+from aicfit.numerics.arrays import Integers
+from aicfit.options import DEFAULT, MAX_LINE_BYTES, Options
+from aicfit.read.sources.blocks import NotText, up_to_line
 from aicfit.read.sources.typed import BatchTable, arrow_column
 from aicfit.read.table import TYPED_HEAD_ROWS
+from aicfit.wording import option
 
 PART_BYTES = 1 << 19
+_PUNCTUATION = b"[], \t\r\n"  # between records
 _HINT = 'It needs records such as {"x": 1, "y": 2.5}, in which each key has one type, with null for a missing value.'
 
 
@@ -22,7 +27,11 @@ class RecordTable(BatchTable):
         self, chunks: Iterator[bytes], name: str, options: Options, share_read: Callable[[], float | None]
     ) -> None:
         super().__init__(name, options)
+        for of_text in ("skip_rows", "delimiter", "header"):
+            if getattr(options, of_text) != getattr(DEFAULT, of_text):
+                raise AicfitError(f"{option(of_text)} does not apply to JSON.", "Leave it out.", name)
         self._share_read = share_read
+        chunks = chunks if options.last_line is None else up_to_line(chunks, options.last_line)
         self._batches = map(self._parsed, self._blocks(chunks))
         self._first = first = next(self._batches)
         self.columns = [
@@ -44,13 +53,15 @@ class RecordTable(BatchTable):
             for chunk in chain(chunks, [b""]):  # the last line may lack its line feed
                 records, between, rest = _whole_records(rest + chunk)
                 open_arrays += between.count(b"[") - between.count(b"]")
-                if between.strip(b"[], \t\r\n") or len(rest) > MAX_LINE_BYTES:
+                unfinished = rest.lstrip(_PUNCTUATION)
+                if between.strip(_PUNCTUATION) or unfinished[:1] not in b"{" or len(rest) > MAX_LINE_BYTES:
                     raise AicfitError("This JSON is not a list of records.", _HINT, self.name)
                 if records.strip():
                     yield records
         except NotText as fault:
             raise AicfitError(f"This is not text in {fault.encoding}.", "Save it as UTF-8.", self.name) from None
-        if open_arrays + rest.count(b"[") - rest.count(b"]") or rest.strip(b"[], \t\r\n"):
+        open_arrays += rest.count(b"[") - rest.count(b"]")
+        if rest.strip(_PUNCTUATION) or (open_arrays and self.options.last_line is None):
             raise AicfitError("The JSON stops short.", "Check that it is whole.", self.name)
 
     def _parsed(self, block: bytes) -> pa.RecordBatch:
@@ -61,21 +72,24 @@ class RecordTable(BatchTable):
                 fields = [it.with_type(pa.string()) if pa.types.is_timestamp(it.type) else it for it in table.schema]
                 table = _read_json(block, pa.schema(fields))
         except pa.ArrowException as error:
-            place = f"{self.name}, after row {self.rows_before}" if self.rows_before else self.name
-            raise AicfitError(f"The file cannot be read as JSON ({error}).", _HINT, place) from None
+            cause, _, row = str(error).removeprefix("JSON parse error: ").partition(" in row ")
+            place = self.origin.place(self.rows_before + int(row) + 1) if row.isdecimal() else self.name
+            raise AicfitError(f"The file cannot be read as JSON: {cause.rstrip('.')}.", _HINT, place) from None
         while any(map(pa.types.is_struct, table.schema.types)):
             table = table.flatten()
         return table.combine_chunks().to_batches()[0]
 
 
 def _read_json(block: bytes, schema: pa.Schema | None) -> pa.Table:
-    """With a record on each line, Arrow can cut the block up for its threads."""
-    is_lines = _lines_of_records(block) == len(block)
-    return arrow_json.read_json(
-        pa.BufferReader(block),
-        arrow_json.ReadOptions(use_threads=is_lines, block_size=PART_BYTES if is_lines else len(block) + 1),
-        arrow_json.ParseOptions(explicit_schema=schema, newlines_in_values=not is_lines),
-    )
+    """With a record on each line, Arrow can cut the block up for its threads. Only uncut do its errors give the row."""
+    if _lines_of_records(block) == len(block):
+        with suppress(pa.ArrowInvalid):
+            in_parts = arrow_json.ReadOptions(block_size=PART_BYTES)
+            return arrow_json.read_json(pa.BufferReader(block), in_parts, arrow_json.ParseOptions(schema))
+    if b"NaN" in block:  # which Python writes for a missing value, also among text
+        block = re.sub(rb'("(?:[^"\\]|\\.)*+")|NaN', lambda found: found[1] or b"null", block)
+    whole = arrow_json.ReadOptions(use_threads=False, block_size=len(block) + 1)
+    return arrow_json.read_json(pa.BufferReader(block), whole, arrow_json.ParseOptions(schema, newlines_in_values=True))
 
 
 def _lines_of_records(data: bytes) -> int:
@@ -83,26 +97,36 @@ def _lines_of_records(data: bytes) -> int:
     codes = np.frombuffer(data, np.uint8)
     ends = np.flatnonzero(codes == ord("\n"))
     last = codes[ends - 1 - (codes[ends - 1] == ord("\r"))]
-    is_so = (last == ord("}")).all() and (codes[ends[:-1] + 1] == ord("{")).all() and data.startswith(b"{")
-    return int(ends[-1]) + 1 if is_so and len(ends) > 1 and np.diff(ends, prepend=0).max() < PART_BYTES else 0
+    first = codes[ends[:-1] + 1]
+    are_braced = data.startswith(b"{") and (first == ord("{")).all() and (last == ord("}")).all()
+    are_short = len(ends) > 1 and np.diff(ends, prepend=0).max() < PART_BYTES
+    return int(ends[-1]) + 1 if are_braced and are_short else 0
 
 
 def _whole_records(data: bytes) -> tuple[bytes, bytes, bytes]:
     """The whole records with blanks between them, what stood between them, and the rest of the text."""
     if end := _lines_of_records(data):
         return data[:end], b"", data[end:]
-    plain = np.frombuffer(data.replace(b"\\\\", b"__").replace(b'\\"', b"__") if b"\\" in data else data, np.uint8)
-    braces = np.flatnonzero((plain == ord("{")) | (plain == ord("}")))
-    braces = braces[np.searchsorted(np.flatnonzero(plain == ord('"')), braces) % 2 == 0]
-    opens = plain[braces] == ord("{")
-    depth = np.cumsum(np.where(opens, 1, -1))
-    ends = braces[~opens & (depth == 0)] + 1
+    starts, ends = _bounds_of_records(data)
     if not len(ends):
         return b"", b"", data
-    starts = braces[opens & (depth == 1)][: len(ends)]
     bounds = np.column_stack([starts, ends]).ravel()
     is_between = np.repeat(np.arange(len(bounds)) % 2 == 0, np.diff(bounds, prepend=0))
     codes = np.frombuffer(data, np.uint8, ends[-1]).copy()
     between = codes[is_between].tobytes()
     codes[is_between] = ord(" ")
     return codes.tobytes(), between, data[ends[-1] :]
+
+
+def _bounds_of_records(data: bytes) -> tuple[Integers, Integers]:
+    """Where the outermost braces open and close, outside strings."""
+    if b"\\" in data:
+        data = data.replace(b"\\\\", b"__").replace(b'\\"', b"__")
+    codes = np.frombuffer(data, np.uint8)
+    braces = np.flatnonzero((codes == ord("{")) | (codes == ord("}")))
+    quotes_before = np.searchsorted(np.flatnonzero(codes == ord('"')), braces)
+    braces = braces[quotes_before % 2 == 0]
+    opens = codes[braces] == ord("{")
+    depth = np.cumsum(np.where(opens, 1, -1))
+    ends = braces[~opens & (depth == 0)] + 1
+    return braces[opens & (depth == 1)][: len(ends)], ends

@@ -17,7 +17,7 @@ from aicfit.read.sources.trim import Trimmer, skipped_notice
 from aicfit.read.table import SAMPLED_ROWS, Column, Expected, Field, Piece, Table
 from aicfit.read.values.cells import VALUE_KINDS
 from aicfit.read.values.notation import Notation
-from aicfit.wording import option
+from aicfit.wording import option, quoted
 
 
 class TextTable(Table):
@@ -49,6 +49,7 @@ class TextTable(Table):
         self.has_header, self.separator = bool(table.header), page.dialect.separator
         self._is_sampled_whole = not is_borrowed and count_lines(self._body) <= min(len(table.rows), SAMPLED_ROWS)
         self.columns = self._columns(is_borrowed)
+        self._refuse_split_numbers()
         self._note_top()
         if has_ended:
             self._end_at(table.rows[-1].number)
@@ -82,12 +83,12 @@ class TextTable(Table):
         names, rows = table.header.cells if table.header else [], self._sampled_rows(is_borrowed)
         self._refuse_shifted_rows(rows, len(names))
         width = max([table.shape.width, *(at + 1 for at, name in enumerate(names) if name.strip())])
-        quoted = set() if is_borrowed else self._quoted_whole_numbers(rows[:20])
+        factors = set() if is_borrowed else self._quoted_whole_numbers(rows[:20])
         self.columns, units = [], self._units() + [""] * width
         for at, name in enumerate((names + [""] * width)[:width]):
             cells = [row.cells[at] for row in rows if at < len(row.cells)]
             kind = self.vocabulary.kind_of_column(cells)
-            self.columns.append(Column(at, name, kind, cells, unit=units[at], is_category=at in quoted))
+            self.columns.append(Column(at, name, kind, cells, unit=units[at], is_category=at in factors))
         return [self._looked_into(column) for column in self.columns]
 
     def _quoted_whole_numbers(self, rows: list[Line]) -> set[int]:
@@ -101,9 +102,15 @@ class TextTable(Table):
             return set()
         return {at for at, cells in enumerate(columns) if re.fullmatch(r'(?:"\d+"|NA)*"\d+"(?:NA)*', "".join(cells))}
 
+    def _header_lines(self) -> range:
+        """More than one where a quoted name has a line break."""
+        if not (header := self._layout.table.header):
+            return range(0)
+        return range(header.number, header.number + 1 + "".join(header.cells).count("\n"))
+
     def _units(self) -> list[str]:
         page, table, _ = self._layout
-        under = table.header.number + 1 if table.header else self._line
+        under = self._header_lines().stop if table.header else self._line
         rows = page.dialect.rows(page.text(under), under) if under < self._line else iter(())
         return next(([cell.strip(" -[]()") for cell in row.cells] for row in rows if is_units(row.cells)), [])
 
@@ -125,6 +132,20 @@ class TextTable(Table):
                 if len(row.cells) > named and row.kinds[named - 1] == "number":
                     raise wrong_width(len(row.cells), named, f"{self.name}, line {row.number}")
 
+    def _refuse_split_numbers(self) -> None:
+        """Where rows leave out their last cell, one that has it may instead have 5,8 for 5.8."""
+        usual = self._layout.table.shape.width
+        if self.separator != "," or usual >= len(self.columns) or self.columns[usual].kind != "number":
+            return
+        for column in (it for it in self.columns[:usual] if it.kind == "number" and "." in "".join(it.cells)):
+            before, after = column.position, usual - 1 - column.position
+            row = rb"(?m)^(?:[^,\n]*,){%d} *(-?\d+,\d+)(?:,[^,\n]*){%d}\r?$" % (before, after)
+            if found := re.search(row, self._body):
+                line = self._line + count_lines(self._body[: found.start()])
+                message = f"{quoted(found[1].decode())} may be two cells, or one number with a decimal comma."
+                hint = "Write the number with a point, as in the other rows."
+                raise AicfitError(message, hint, self.origin.place(line, column.label))
+
     def _looked_into(self, column: Column) -> Column:
         """A named column that starts out empty may have values further down."""
         if column.kind != "empty" or not column.name.strip():
@@ -133,10 +154,9 @@ class TextTable(Table):
         return column._replace(kind=self.vocabulary.kind_of_column(cells), cells=cells)
 
     def _note_top(self) -> None:
-        page, table, _ = self._layout
+        texts, header = self._layout.page.texts, self._header_lines()
         above = range(self.options.skip_rows + 1, self._line)
-        header = table.header and table.header.number
-        if skipped := [line for line in above if line != header and re.search(rb"\w", page.texts[line - 1])]:
+        if skipped := [line for line in above if line not in header and re.search(rb"\w", texts[line - 1])]:
             self.notices.append(skipped_notice(self.name, skipped, "above the data"))
         if not self.has_header and self.options.header is None and any(it.kind == "text" for it in self.columns):
             message = f"read line {self._line} as data. If it names the columns, give {option('header', True)}."

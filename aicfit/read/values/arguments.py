@@ -31,7 +31,7 @@ def number(value: object, name: str) -> float:
     return found
 
 
-def moment(value: object, name: str, date_format: str | None = None) -> float:
+def date_argument(value: object, name: str, date_format: str | None = None) -> float:
     """A date, in microseconds since 1970."""
     if date_format and not math.isnan(formatted := parse(str(value), date_format)):
         return formatted
@@ -68,5 +68,5 @@ def asked_value(value: object, origin: float | None, date_format: str | None) ->
         return math.nan
     spells_date = isinstance(value, str) and len(value) == 8 and value.isdigit()
     if origin is not None and (spells_date or as_number(value) is None):
-        return (moment(value, "at", date_format) - origin) / DAY
+        return (date_argument(value, "at", date_format) - origin) / DAY
     return number(value, "at")

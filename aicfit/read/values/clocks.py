@@ -11,7 +11,9 @@ import numpy as np
 from aicfit.numerics.arrays import Floats, Integers, Numbers
 
 DIGITS_ALIKE = bytes.maketrans(b"0123456789", b"1" * 10)
-_USUAL = rb".*?(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d)(?:[.,](?P<f>\d+))?)?(?P<p> ?[AaPp][Mm])?.*"
+USUAL_CLOCK = re.compile(
+    rb".*?(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d)(?:[.,](?P<f>\d+))?)?(?P<p> ?[AaPp][Mm])?.*", re.DOTALL
+)
 _DIGITS = {"Y": r"\d{4}", "j": r"\d{1,3}", "f": r"\d{1,6}", **dict.fromkeys("ymdHIMS", r"\d\d?")}
 
 
@@ -22,18 +24,16 @@ class Cells(NamedTuple):
     starts: Integers
 
 
-def clock_pattern(date_format: str | None) -> re.Pattern[bytes]:
-    """For a format that has a time in it, or else for the usual ways of writing one."""
-    if date_format is None:
-        return re.compile(_USUAL, re.DOTALL)
-    pattern, seen = "", set()
+def clock_pattern(date_format: str) -> re.Pattern[bytes]:
+    """With a group for each part of the time of day, named by its letter."""
+    pattern, unnamed = "", set("HIMSf")
     is_packed = re.search("%.%", date_format)  # then a missing zero leaves it unclear where the parts are
-    for directive, literal in re.findall(r"%(.)|([^%]+)", date_format):
-        is_part = directive in ("H", "I", "M", "S", "f") and directive not in seen
-        seen.add(directive)
-        digits = _DIGITS.get(directive, ".+?")
-        digits = digits.replace(r"\d?", r"\d") if is_packed else digits
-        pattern += re.escape(literal) if literal else f"(?P<{directive}>{digits})" if is_part else digits
+    for letter, literal in re.findall(r"%(.)|([^%]+)", date_format):
+        part = re.escape(literal) if literal else _DIGITS.get(letter, ".+?")
+        if is_packed:
+            part = part.replace(r"\d\d?", r"\d\d")
+        pattern += f"(?P<{letter}>{part})" if letter in unnamed else part
+        unnamed.discard(letter)
     return re.compile(pattern.encode())
 
 
@@ -48,16 +48,20 @@ def clock_taken_out(cells: Cells, found: re.Match[bytes]) -> Floats:
         is_time &= hours <= 12
         hours %= 12
     else:
-        is_time &= (hours < 24) | ((hours == 24) & (minutes == 0))
-    places = len(found["f"]) if "f" in parts else 0
-    microseconds = ((hours - bool(hour_span)) * 3600 + minutes * 60 + seconds) * 1e6 + fraction * 10.0 ** (6 - places)
+        is_time &= (hours < 24) | ((hours == 24) & (minutes + seconds + fraction == 0))
+    if hour_span:
+        hours -= 1
+    decimals = len(found["f"]) if "f" in parts else 0
+    microseconds = (hours * 3600 + minutes * 60 + seconds) * 1e6 + fraction * 10.0 ** (6 - decimals)
     return np.where(is_time, microseconds, np.nan)
 
 
 def _taken(cells: Cells, span: tuple[int, int] | None, leaving: int) -> Floats:
+    """The number in this part of each cell, where a digit after zeros is left."""
     value = np.zeros(len(cells.starts))
-    for at in range(*span or (0,)):
+    start, end = span or (0, 0)
+    for at in range(start, end):
         places = cells.starts + at
         value = 10 * value + (cells.text[places] - ord("0"))
-        cells.text[places] = ord("0") + (leaving if span and at == span[1] - 1 else 0)
+        cells.text[places] = ord("0") + (leaving if at == end - 1 else 0)
     return value

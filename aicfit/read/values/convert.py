@@ -17,16 +17,15 @@ from aicfit.read.values.cells import (
     FULL_WIDTH,
     GROUP_SPACES,
     MINUS_SIGNS,
-    NUMBER,
     OTHER_MARK,
     PADDING,
     number_pattern,
-    split_unit,
 )
-from aicfit.read.values.clocks import DIGITS_ALIKE, Cells, clock_pattern, clock_taken_out
+from aicfit.read.values.clocks import DIGITS_ALIKE, USUAL_CLOCK, Cells, clock_pattern, clock_taken_out
+from aicfit.read.values.complaints import complaint
 from aicfit.read.values.keys import spelled_alike
 from aicfit.read.values.notation import Notation
-from aicfit.wording import option, quoted
+from aicfit.wording import quoted
 
 TEXT = pa.string()
 KEY = pa.dictionary(pa.int32(), TEXT)
@@ -124,14 +123,16 @@ def _from_text(array: pa.Array, field: Field, notation: Notation, table: Table, 
     text = pc.utf8_trim(text, PADDING + '"')
     if field.kind == "date":
         values = _dates(text, notation)
+    elif field.column.kind == "duration":
+        values = _each(text, dates.duration)
     else:
-        values = _each(text, dates.duration) if field.column.kind == "duration" else _numbers(text, notation)
+        values = _numbers(text, notation)
     if (unread := np.isnan(values)).any():
         markers = "|".join(map(_escaped, table.vocabulary.missing))
         bad = unread & ~_matches(text, f"(?i:{markers})")
         if bad.any():
             row = int(bad.argmax())
-            message, hint = _complaint(to_texts(text[row : row + 1])[0], field, notation)
+            message, hint = complaint(to_texts(text[row : row + 1])[0], field, notation, table.options)
             raise AicfitError(message, hint, table.origin.place(lines[row], field.column.label))
     return values
 
@@ -152,8 +153,7 @@ def _numbers(text: pa.Array, notation: Notation) -> Floats:
             return np.where(np.isfinite(values), values, np.nan)
     valid = pc.match_substring_regex(text, f"^{number_pattern(notation.decimal.mark)}$")
     plain, present = text.filter(valid), bytes(text.buffers()[2] or b"")
-    changes = {**dict.fromkeys(other + GROUP_SPACES, ""), **dict.fromkeys(MINUS_SIGNS, "-"), "d": "e", "D": "e"}
-    for old, new in [*changes.items(), *([(",", ".")] if notation.decimal.mark == "," else [])]:
+    for old, new in _respellings(notation.decimal.mark).items():
         if old.encode() in present:
             plain = pc.replace_substring(plain, old, new)
     values = np.full(len(text), np.nan)
@@ -161,6 +161,13 @@ def _numbers(text: pa.Array, notation: Notation) -> Floats:
     if not notation.decimal.lone_groups and other.encode() in present:
         values[_matches(text, rf"\D?\d+[{other}]\d+")] = np.nan
     return values
+
+
+def _respellings(decimal: str) -> dict[str, str]:
+    """What makes a number plain, in this order."""
+    changes = dict.fromkeys(OTHER_MARK[decimal] + GROUP_SPACES, "")
+    changes |= dict.fromkeys(MINUS_SIGNS, "-") | dict.fromkeys("dD", "e")
+    return changes | {",": "."} if decimal == "," else changes
 
 
 def _each(texts: pa.Array, parse: Callable[[str], float]) -> Floats:
@@ -190,60 +197,21 @@ def _escaped(text: str) -> str:
 def _dates(text: pa.Array, notation: Notation) -> Floats:
     date_format = notation.date_format
     if dates.has_time(date_format):
-        pattern, parse = clock_pattern(date_format), partial(dates.parse, date_format=date_format)
+        pattern = clock_pattern(date_format)
+        parse = partial(dates.parse, date_format=date_format)
     else:
-        pattern, parse = clock_pattern(None), partial(dates.moment, day_format=date_format, zoned=bool(notation.zoned))
+        pattern = USUAL_CLOCK
+        parse = partial(dates.moment, day_format=date_format, zoned=bool(notation.zoned))
     _, offsets, buffer = text.buffers()
     data = bytearray(buffer or b"")
 
     def with_text(content: bytearray) -> pa.Array:
         return pa.Array.from_buffers(TEXT, len(text), [None, offsets, pa.py_buffer(content)], offset=text.offset)
 
-    shapes, clocks = _distinct(with_text(data.translate(DIGITS_ALIKE))), np.zeros(len(text))
+    shapes = _distinct(with_text(data.translate(DIGITS_ALIKE)))
+    clocks = np.zeros(len(text))
     starts = np.frombuffer(offsets or b"", np.int32)[text.offset :][: len(text)].astype(np.intp)
     for shape, rows in rows_by_group(shapes.codes):
         if found := pattern.fullmatch(shapes.names[shape].encode()):
             clocks[rows] = clock_taken_out(Cells(np.frombuffer(data, np.uint8), starts[rows]), found)
     return _each(with_text(data), parse) + clocks
-
-
-def _complaint(cell: str, field: Field, notation: Notation) -> tuple[str, str]:
-    if field.kind == "date":
-        like = "the ISO dates" if notation.date_format == dates.ISO else f"the form {notation.date_format}"
-        return (
-            f"{quoted(cell)} does not match {like} of this column.",
-            f"Correct the cell, or give {option('date_format')}.",
-        )
-    if field.column.kind == "duration":
-        return f"{quoted(cell)} is not a time.", "Write it like 26:14:16."
-    return _complaint_of_number(cell, field, notation)
-
-
-def _complaint_of_number(cell: str, field: Field, notation: Notation) -> tuple[str, str]:
-    number, unit = split_unit(cell)
-    if unit != notation.unit and NUMBER[notation.decimal.mark].fullmatch(number):
-        own = f"the unit {quoted(notation.unit)}" if notation.unit else "no unit"
-        return f"{quoted(cell)} differs from this column's other values, which have {own}.", "Give them all one unit."
-    if NUMBER[OTHER_MARK[notation.decimal.mark]].fullmatch(number):
-        return (
-            f"{quoted(cell)} goes against the decimal mark of this column, which is '{notation.decimal.mark}'.",
-            f"Correct the cell, or name the mark with {option('decimal')}.",
-        )
-    as_level = _advice_on_predictor(field.label) if field.is_predictor else ""
-    if re.search(r"\d", cell) and not cell.startswith("#"):
-        return (
-            f"{quoted(cell)} is not a number.",
-            f"Write it like -1234{notation.decimal.mark}5, with nothing else in the cell.{as_level}",
-        )
-    if field.column.kind == "text" and not field.is_predictor:
-        return f"This column holds text, such as {quoted(cell)}.", "Choose a column of numbers, or code it as numbers."
-    bounds = f"{option('skip_rows')} or {option('last_line')}"
-    outside = f". If the line is no part of the table, give {bounds}" if cell[:1].isalpha() else ""
-    return (
-        f"{quoted(cell)} is not a number.",
-        f"Correct it, or give {option('na', cell[:60])} if it means missing{outside}.{as_level}",
-    )
-
-
-def _advice_on_predictor(label: str) -> str:
-    return f" For a column that is not numbers, give {option('category', label)} or {option('omit', label)}."

@@ -9,10 +9,10 @@ from functools import lru_cache
 ISO, COMPACT = "%Y-%m-%d", "%Y%m%d"
 EPOCH = datetime(1970, 1, 1)
 DAY = 86_400e6
-EARLIEST, LATEST = (
-    (end - EPOCH) / timedelta(microseconds=1) + margin for end, margin in ((datetime.min, -99), (datetime.max, 0))
-)
+EARLIEST = (datetime.min - EPOCH) / timedelta(microseconds=1) - 99  # less what rounding may take
+LATEST = (datetime.max - EPOCH) / timedelta(microseconds=1)
 
+_CYCLES = ("year", "mbBjUW", 365 * DAY), ("month", "d", 31 * DAY), ("day", "HIX", DAY), ("hour", "M", DAY / 24)
 _MONTH = "(?i:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
 _DAYS = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
@@ -61,17 +61,33 @@ def is_compact(cell: str) -> bool:
 
 
 def duration(text: str) -> float:
-    """In seconds. Two parts are hours and minutes, unless the second has decimals."""
+    """In seconds."""
     if not (found := DURATION.fullmatch(text.strip())):
         return math.nan
-    parts = [float(part) for part in found["clock"].replace(",", ".").split(":")]
-    lacks_hours = re.match(r"\d+:\d\d[.,]", found["clock"])
-    hours, minutes, rest = [0, *parts] if lacks_hours else [*parts, 0][:3]
-    if half := found["half"]:
-        hours = hours % 12 + 12 * (half.lower() == "pm")
-    size = 3600 * hours + 60 * minutes + rest if rest < 61 and (minutes < 60 or not hours) else math.nan
+    size = _seconds(found["clock"], half=(found["half"] or "").lower())
     sign = -1 if found["sign"] else 1
+    # As Python prints it, "-1 day, 23:00:00" is an hour below zero.
     return sign * 86_400 * int(found["days"]) + size if found["days"] else sign * size
+
+
+def _seconds(clock: str, half: str) -> float:
+    """Two parts are hours and minutes, unless the second has decimals."""
+    parts = [float(part) for part in clock.replace(",", ".").split(":")]
+    lacks_hours = re.match(r"\d+:\d\d[.,]", clock)
+    hours, minutes, seconds = [0, *parts] if lacks_hours else [*parts, 0][:3]
+    if seconds >= 61 or (hours and minutes >= 60) or (half and hours > 12):
+        return math.nan
+    if half:
+        hours = hours % 12 + (12 if half == "pm" else 0)
+    return 3600 * hours + 60 * minutes + seconds
+
+
+def cycle_of(date_format: str) -> tuple[str, float] | None:
+    """The unit after which dates of this form repeat, and its microseconds. None if they have a year."""
+    letters = set(re.findall("%(.)", date_format))
+    if letters & set("YyGcx"):
+        return None
+    return next(((name, length) for name, codes, length in _CYCLES if letters & set(codes)), None)
 
 
 def day_part(date_format: str) -> str:

@@ -63,20 +63,30 @@ def _unproven(table: "Table", column: "Column", unsettled: list[str], used: Sequ
         return DecimalMark(mark, lone_groups=bool(in_use))
     # Where commas separate cells, a quoted "1,2" is too easily a list to turn another column's points into thousands.
     is_disputed = OTHER_MARK[mark] in shown.values() or mark == "," == table.separator
-    if is_disputed or _is_doubtful(column, unsettled, mark, is_backed=bool(in_use)):
+    if is_disputed or _is_doubtful(table, column, unsettled, mark, is_backed=bool(in_use)):
         raise _two_ways(max(unsettled, key=lambda cell: cell.count(".")), table, column)
     return DecimalMark(mark, lone_groups=bool(in_use), assumed=unsettled[0])
 
 
-def _is_doubtful(column: "Column", unsettled: list[str], mark: str, is_backed: bool) -> bool:
+def _is_doubtful(table: "Table", column: "Column", unsettled: list[str], mark: str, is_backed: bool) -> bool:
     """`is_backed` says that another column in use proves this mark."""
     present = set("".join(unsettled)) & {".", ","}
     # Several points and no comma is also what a spreadsheet in the wrong locale makes of a decimal number.
     if len(present) > 1 or any(cell.count(".") > 1 for cell in unsettled):
         return True
-    has_hundreds = any(re.fullmatch(r"\D?\d{2,3}", cell.strip()) for cell in column.cells)  # as in 950 beside 1.050
     is_money = re.search(CURRENCIES, column.cells[0])  # which seldom has three decimals
-    return (("," in present or bool(is_money)) and not is_backed) or (has_hundreds and mark in present)
+    if ("," in present or is_money) and not is_backed:
+        return True
+    return mark in present and _may_be_hundreds(column, unsettled, table.separator)
+
+
+def _may_be_hundreds(column: "Column", unsettled: list[str], separator: str | None) -> bool:
+    """As 950 is beside 1.050. In an ordinary CSV, 100 beside 75.125 has only lost its zeros."""
+    whole = [found[1] for cell in column.cells if (found := re.fullmatch(r"\D?(\d{2,3})", cell.strip()))]
+    if not whole or separator != "," or any(cell.endswith("0") for cell in unsettled):
+        return bool(whole)
+    largest = max(int(re.findall(r"\d+", cell)[0]) for cell in unsettled) + 1
+    return min(map(int, whole)) > 3 * largest
 
 
 def _marks_of_others(table: "Table", column: "Column", unsettled: list[str]) -> dict[int, str]:

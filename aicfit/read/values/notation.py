@@ -38,6 +38,8 @@ def notation_of(table: "Table", field: "Field", used: Sequence["Column"], earlie
     if column.kind == "duration":
         refuse_separate_halves(table, column)
         _refuse_unclear_duration(table, field)
+        if field.kind != "clock":
+            table.note("in_seconds", f"the times in {quoted(column.label)} are taken in seconds.")
         return Notation()
     unit = _unit(column)
     stated = unit or column.unit or earlier.stated_unit
@@ -111,12 +113,28 @@ def _date_notation(table: "Table", column: "Column", earlier: Notation) -> Notat
     if {zoned, earlier.zoned} == {True, False}:
         raise mixed_zones(table.place_of(column))
     if given := table.vocabulary.date_format:
+        _refuse_turning_over(table, column, given)
         date_format = dates.day_part(given)
     elif found:
         date_format = _order_of_parts(table, column, found, earlier.date_format)
     else:
         date_format = dates.COMPACT if any(map(dates.is_compact, column.cells)) else dates.ISO
     return Notation(date_format=date_format, zoned=earlier.zoned if zoned is None else zoned)
+
+
+def _refuse_turning_over(table: "Table", column: "Column", date_format: str) -> None:
+    """Dates with no year that run from December into January would put January first."""
+    if not (cycle := dates.cycle_of(date_format)):
+        return
+    unit, length = cycle
+    parsed = (dates.parse(cell.strip(), date_format) for cell in dict.fromkeys(table.first_block(column)))
+    times = [time for time in parsed if not math.isnan(time)]
+    if len(times) < 3 or times[-1] > times[0]:
+        return
+    fall, *rises = sorted(later - earlier for earlier, later in pairwise(times))
+    if min(rises) >= 0 and fall + length <= min(2 * max(rises), length / 2):
+        message = f"These times run on into the next {unit}, but do not say which {unit} they are in."
+        raise AicfitError(message, f"Add the {unit} to each.", table.place_of(column))
 
 
 def _order_of_parts(table: "Table", column: "Column", found: list[re.Match[str]], earlier: str) -> str:

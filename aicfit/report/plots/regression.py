@@ -57,7 +57,7 @@ def _draw_models(axes: Axes, comparison: PredictorSets) -> None:
     best = np.argsort(np.round(scores.delta[0], 6), kind="stable")[
         : min(PLOTTED_MODELS, np.isfinite(scores.delta[0]).sum())
     ]
-    members = comparison.searched[0].listed.members[best]
+    members = comparison.searched[0].ranking.members[best]
     is_telling = members.any(0) if len(names) > PLOTTED_TERMS else np.ones(len(names), bool)
     is_common = members.all(0) & (is_telling.sum() > PLOTTED_TERMS)
     terms = np.flatnonzero(is_telling & ~is_common)[:PLOTTED_TERMS]

@@ -34,7 +34,8 @@ if TYPE_CHECKING:
     from aicfit.models.families.regression.comparison import PredictorSets
 
 _LABELS = {"degree": ["degree"], "terms": ["terms"], "name": ["name", "degree"]}
-_SHORT_REASONS = {"swings": "swings", "too_few_rows": "chance"}
+_FIGURES = ("k", "rss", "log_likelihood", "aic", "aicc", "bic", "delta", "weight", "ruled_out")
+_SHORT_REASONS = {"swings": "swings", "too_few_rows": "few rows"}
 
 
 def comparison_report(model: Model[Comparison], group: int, notices: Sequence[Notice], extras: Extras) -> Report:
@@ -53,8 +54,7 @@ def comparison_report(model: Model[Comparison], group: int, notices: Sequence[No
         _quality(model, group),
     ]
     if details:
-        step = "adding" if comparison.is_nested else "dropping"
-        parts += details_parts(details, comparison.noise.statistic_name, x_name and subject.scales.x.text(x_name), step)
+        parts += details_parts(details, x_name and subject.scales.x.text(x_name))
     elif comparison.chosen(group).degree is None:
         parts += _parameters(comparison, group)
     if comparison.is_averaged:
@@ -109,7 +109,7 @@ def _subject_document(model: Model[Comparison]) -> dict[str, object]:
 
 def _candidate_documents(model: Model[Comparison], group: int, details: Details | None) -> list[dict[str, object]]:
     identity = model.comparison.identity
-    keys = [*_LABELS[identity], *Candidate._fields[2:-2], *["reason"] * (identity == "name")]
+    keys = [*_LABELS[identity], *_FIGURES, *(["reason"] if identity == "name" else [])]
     values = map(attrgetter(*keys), model.comparison.candidates(group))
     documents = [dict(zip(keys, own, strict=True)) for own in values]
     for key, by_candidate in _errors(model, group, details).items():
@@ -120,13 +120,10 @@ def _candidate_documents(model: Model[Comparison], group: int, details: Details 
 
 def _chosen_document(comparison: Comparison, group: int) -> dict[str, object]:
     chosen, spread = comparison.chosen(group), comparison.best.spread
-    return {
-        **{key: getattr(chosen, key) for key in _LABELS[comparison.identity]},
-        **(
-            {"parameters": [parameter._asdict() for parameter in chosen.parameters]}
-            if comparison.identity != "degree"
-            else {}
-        ),
+    document = {key: getattr(chosen, key) for key in _LABELS[comparison.identity]}
+    if comparison.identity != "degree":
+        document["parameters"] = [parameter._asdict() for parameter in chosen.parameters]
+    return document | {
         "exact": chosen.exact,
         "coefficients": chosen.coefficients,
         "std_errors": chosen.std_errors,

@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from aicfit.models.comparison import Step
-from aicfit.models.details import Coefficient, Details
+from aicfit.models.details import Details
 from aicfit.report.document import BLANK, Column, Line, Part, Table
 from aicfit.wording import listed
 
@@ -20,22 +19,15 @@ class Extras(NamedTuple):
     standards: "Standards | None" = None
 
 
-def details_parts(
-    details: Details, statistic: str = "F", x_name: str | None = None, step: str = "adding"
-) -> list[Part]:
-    def named(rows: Sequence[Coefficient | Step]) -> list[tuple[object, ...]]:
-        name = x_name if x_name and re.fullmatch(r"\w+(\(\w+\))?", x_name) else "x"
-        return [(re.sub(r"\bx\b", name, row.term), *row[1:]) for row in rows]
-
+def details_parts(details: Details, x_name: str | None = None) -> list[Part]:
     level, exact = f"{100 * details.level:g}%", f".{details.digits}g"
     figures = (("estimate", exact), ("std. error", ".3g"), (f"{level} low", ".6g"), (f"{level} high", ".6g"))
     parts: list[Part] = []
     if details.coefficients:
-        parts += [BLANK, _table(named(details.coefficients), ("term", ""), *figures)]
+        coefficients = [it._replace(term=_named(it.term, x_name)) for it in details.coefficients]
+        parts += [BLANK, _table(coefficients, ("term", ""), *figures)]
     if details.tests:
-        df = ("df" if any(step.df > 1 for step in details.tests) else None, "d")
-        heads = (step, ""), df, (statistic, ".5g"), ("residual df", "d"), ("p", ".3g")
-        parts += [BLANK, _table([(term, added, *rest) for term, *rest, added in named(details.tests)], *heads)]
+        parts += [BLANK, _tests(details, x_name)]
     if details.max_error:
         rows = [(str(key), details.loo_rmse[key], largest) for key, largest in details.max_error.items()]
         name = "degree" if isinstance(next(iter(details.max_error)), int) else "curve"
@@ -88,6 +80,24 @@ def standards_table(by_key: "Sequence[tuple[str | None, Standards]]") -> Table:
         for level in standards.levels
     ]
     return Table([Column(key, None, [row[key] for row in rows]) for key in (rows[0] if rows else ["group"])])
+
+
+def _named(term: str, x_name: str | None) -> str:
+    """With the column's own name for x, if that is short and plain."""
+    is_plain = x_name and re.fullmatch(r"\w+(\(\w+\))?", x_name)
+    return re.sub(r"\bx\b", x_name, term) if x_name and is_plain else term
+
+
+def _tests(details: Details, x_name: str | None) -> Table:
+    rows = [(_named(it.term, x_name), it.df, it.statistic, it.residual_df, it.p) for it in details.tests]
+    return _table(
+        rows,
+        ("dropping" if details.drops_terms else "adding", ""),
+        ("df" if any(it.df > 1 for it in details.tests) else None, "d"),
+        ("χ²" if details.chi2 else "F", ".5g"),
+        ("residual df", "d"),
+        ("p", ".3g"),
+    )
 
 
 def _tests_of_fit(details: Details) -> list[Line]:

@@ -22,7 +22,7 @@ def heading(model: Model[Comparison], group: int | None, dropped: int | None = N
         comparison.noise.of(groups).describe(),
         "" if comparison.intercept else "through the origin",
     ]
-    return Line(", ".join(filter(None, facts)), lead=f"{subject_of(model, subject.by if group is None else None)}:")
+    return Line(", ".join(filter(None, facts)), lead=f"{subject_words(model, subject.by if group is None else None)}:")
 
 
 def _left_out(model: Model[Comparison], group: int | None, dropped: int) -> str:
@@ -31,7 +31,7 @@ def _left_out(model: Model[Comparison], group: int | None, dropped: int) -> str:
     return f" ({', '.join(filter(None, words))})" if any(words) else ""
 
 
-def subject_of(model: Model[Comparison], by: str | None) -> str:
+def subject_words(model: Model[Comparison], by: str | None) -> str:
     subject = model.subject
     against = (
         subject.scales.x.text(subject.x)

@@ -1,5 +1,6 @@
 """The parts of a report that are particular to `variables`."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise, starmap
 
@@ -28,14 +29,13 @@ def _added(earlier: tuple[str, ...], later: tuple[str, ...]) -> str:
 
 def averaging_parts(comparison: PredictorSets, group: int) -> list[Part]:
     """The most important term comes first."""
-    importance, rows = comparison.importance(group), []
-    parameters = comparison.averaged_parameters(group)
-    terms = [None] * comparison.intercept + comparison.averaged_terms(group)
-    for term, parameter in sorted(
-        zip(terms, parameters, strict=True), key=lambda pair: -importance.get(pair[0] or "", 2)
-    ):
-        rows.append((parameter.name, importance.get(term or ""), parameter.estimate, parameter.std_error))
-    names, weights, estimates, errors = zip(*rows, strict=True)
+    importance = comparison.importance(group)
+    of_intercept: list[float | None] = [None] if comparison.intercept else []
+    of_each = of_intercept + [importance[term] for term in comparison.averaged_terms(group)]
+    rows = list(zip(of_each, comparison.averaged_parameters(group), strict=True))
+    rows.sort(key=lambda row: math.inf if row[0] is None else row[0], reverse=True)
+    weights, parameters = zip(*rows, strict=True)
+    names, estimates, errors = zip(*parameters, strict=True)
     columns = [
         Column(None, "term", names),
         Column(None, "importance", weights, ".3f"),

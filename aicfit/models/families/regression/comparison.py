@@ -11,16 +11,17 @@ from aicfit.errors import AicfitError, Notice
 from aicfit.models.comparison import Candidate, Comparison, Label, Parameter, Step, undefined_aicc
 from aicfit.models.criteria import BIC, Scores, Scoring
 from aicfit.models.families.regression.averaging import Averaged, averaged
-from aicfit.models.families.regression.fit import INTERCEPT, RegressionFit
+from aicfit.models.families.regression.fit import RegressionFit
 from aicfit.models.families.regression.plane import Plane
-from aicfit.models.families.regression.problem import Problem
-from aicfit.models.families.regression.reducer import Extent
-from aicfit.models.families.regression.search import Listed
+from aicfit.models.families.regression.problem import Problem, without
+from aicfit.models.families.regression.reducer import Ranges
+from aicfit.models.families.regression.search import Ranking
 from aicfit.models.families.regression.terms import Term
 from aicfit.numerics.arrays import Flags, Floats, Index, Integers
 from aicfit.numerics.batches import take
 from aicfit.numerics.design import design_of
 from aicfit.numerics.regression import Factor
+from aicfit.numerics.subsets.bounded import TIE
 from aicfit.numerics.transform import Transform
 from aicfit.options import Options
 from aicfit.wording import counted, listed, option, plural, quoted
@@ -33,7 +34,7 @@ class Regressors(NamedTuple):
 
     terms: Sequence[Term]
     factor: Factor
-    extent: Extent
+    ranges: Ranges
     scoring: Scoring
     intercept: bool
     y_scale: Transform
@@ -47,14 +48,14 @@ class Regressors(NamedTuple):
         problem = Problem(design_of(take(self.factor, [group]), self.intercept), self.terms, self.scoring)
         if not problem.rank:
             raise AicfitError("Every predictor is constant.", f"Choose others with {option('x')}.")
-        if len(problem.fixed) > problem.most:
+        if len(problem.kept_columns) > problem.most_columns:
             raise AicfitError(f"{n} rows are too few for the terms of {option('keep')}.", "Keep fewer.")
         return problem
 
 
 class Searched(NamedTuple):
     problem: Problem
-    listed: Listed
+    ranking: Ranking
 
 
 class PredictorSets(Comparison):
@@ -78,27 +79,25 @@ class PredictorSets(Comparison):
         return self.fit(self.scores.best)
 
     def fit(self, candidates: Integers) -> RegressionFit:
-        subsets = [
-            (it.problem, it.listed.members[candidate])
-            if (it := self.searched.get(group)) and self.fitted[group]
-            else None
-            for group, candidate in enumerate(candidates.tolist())
-        ]
+        subsets: list[tuple[Problem, Flags] | None] = [None] * len(candidates)
+        for group in np.flatnonzero(self.fitted).tolist():
+            problem, ranking = self.searched[group]
+            subsets[group] = problem, ranking.members[candidates[group]]
         exact = self.scores.exact[np.arange(len(candidates)), candidates]
         return RegressionFit(subsets, self.noise, exact, self.regressors.y_scale)
 
     def only(self, groups: Index) -> "PredictorSets":
         every, some = self.regressors, np.arange(len(self.n))[groups]
         regressors = every._replace(
-            factor=take(every.factor, some), extent=take(every.extent, some), log_jacobian=every.log_jacobian[some]
+            factor=take(every.factor, some), ranges=take(every.ranges, some), log_jacobian=every.log_jacobian[some]
         )
         return PredictorSets(regressors, [self._outcomes[group] for group in some], self.options)
 
     def label(self, group: int, candidate: int) -> Label:
-        return self._label(self.searched[group].listed.members[candidate].tolist())
+        return self._label(self.searched[group].ranking.members[candidate].tolist())
 
     def labels_of(self, group: int) -> list[Label]:
-        return list(map(self._label, self.searched[group].listed.members.tolist()))
+        return list(map(self._label, self.searched[group].ranking.members.tolist()))
 
     def candidates(self, group: int) -> tuple[Candidate, ...]:
         return super().candidates(group) if group else self._first_candidates
@@ -119,39 +118,37 @@ class PredictorSets(Comparison):
         problem, members = self.searched[group].problem, self.best.plane(group).members
         rss, df, steps = self.best.rss[group], int(self.best.residual_df[group]), []
         for term in np.flatnonzero(members).tolist():
-            columns, without = problem.fit(members & (np.arange(len(members)) != term))
+            columns, smaller = problem.fit(without(members, term))
             if added := problem.design.rank_limit - len(columns) - df:
-                statistic, p = self.noise.nested_test(without.rss[-1], rss, np.asarray(added), np.asarray(df))
+                statistic, p = self.noise.nested_test(smaller.rss[-1], rss, np.asarray(added), np.asarray(df))
                 steps.append(Step(self._names[term], float(statistic), df, float(p), added))
         return tuple(steps)
 
     def bic_terms(self, group: int) -> tuple[str, ...] | None:
-        members = self.searched[group].listed.by_bic
+        members = self.searched[group].ranking.by_bic
         return None if members is None else self._label(members.tolist()).terms
 
     def weights_over(self, group: int) -> str:
-        return "all subsets" if self.searched[group].listed.method == "every" else "listed models"
+        return "all subsets" if self.searched[group].ranking.method == "every" else "listed models"
 
     def averaged_over(self, group: int) -> str:
         models = self._averaged(group).models
         return "all subsets" if models is None else f"the best {counted(models, 'model')} found"
 
     def is_alone(self, group: int) -> bool:
-        return super().is_alone(group) if self.is_nested else not self.searched[group].problem.free
+        return super().is_alone(group) if self.is_nested else not self.searched[group].problem.free_terms
 
     def describe(self) -> str:
         names = [term.name for term in self.regressors.terms if term.levels]
         return f"with {listed(names, 5)} as {'categories' if len(names) > 1 else 'a category'}" if names else ""
 
     def is_proven(self, group: int) -> bool:
-        return self.searched[group].listed.method != "stepwise"
+        return self.searched[group].ranking.method != "stepwise"
 
     def importance(self, group: int) -> dict[str, float]:
         """Of the terms that were tried."""
-        figures = zip(
-            self._names, self._averaged(group).importance.tolist(), self.searched[group].problem.columns, strict=True
-        )
-        return {name: importance for name, importance, columns in figures if columns}
+        importance, columns = self._averaged(group).importance.tolist(), self.searched[group].problem.columns
+        return {name: importance[term] for term, name in enumerate(self._names) if columns[term]}
 
     def averaged_terms(self, group: int) -> list[str]:
         """The term of each averaged coefficient after the intercept."""
@@ -159,20 +156,18 @@ class PredictorSets(Comparison):
         return [self._names[problem.slots[column].term] for column in self.plane(group, average=True).columns]
 
     def averaged_parameters(self, group: int) -> list[Parameter]:
-        problem, _, columns, slopes, covariance, *_ = plane = self.plane(group, average=True)
-        intercept, variance = plane.at_columns(np.zeros((len(columns), 1)))
-        names = [INTERCEPT, *(problem.slots[column].name(problem.terms) for column in columns)]
-        errors = np.sqrt(np.append(variance, covariance.diagonal()))
-        return list(map(Parameter, names, np.append(intercept, slopes).tolist(), errors.tolist()))[
-            0 if self.intercept else 1 :
-        ]
+        plane = self.plane(group, average=True)
+        intercept, variance = plane.at_columns(np.zeros((len(plane.columns), 1)))
+        names = plane.problem.coefficient_names(plane.columns)
+        estimates = np.append(intercept, plane.slopes)
+        errors = np.sqrt(np.append(variance, plane.covariance.diagonal()))
+        parameters = list(map(Parameter, names, estimates.tolist(), errors.tolist()))
+        return parameters if self.intercept else parameters[1:]
 
     def plane(self, group: int, average: bool = False) -> Plane:
         if not average:
             return self.best.plane(group)
-        problem, (_, importance, slopes, covariance, *noise) = self.searched[group].problem, self._averaged(group)
-        columns = problem.of_terms(range(len(problem.terms)))
-        return Plane(problem, importance > 0, columns, slopes[columns], covariance[np.ix_(columns, columns)], *noise)
+        return self._averaged(group).plane(self.searched[group].problem)
 
     def title(self, label: Label) -> str:
         if self.is_nested and len(label.terms) > 6:
@@ -189,18 +184,18 @@ class PredictorSets(Comparison):
     def remarks(self, group: int) -> list[str]:
         if (by_bic := self.bic_terms(group)) is None:
             return []
-        problem, found = self.searched[group]
+        problem, ranking = self.searched[group]
         words = [] if self.is_proven(group) else ["The search was stepwise, so this choice is not proven best."]
         if problem.criterion != BIC:
             words.append(f"BIC {self._opinion(by_bic, self.chosen(group).terms)}.")
-        if len(problem.free) > 1 and not found.exact[0]:
+        if len(problem.free_terms) > 1 and not ranking.exact[0]:
             words.append("The best of many subsets looks better than it is: chance alone lets some in.")
-        if found.method != "every":
+        if ranking.method != "every":
             words.append(f"Weights are over the {counted(int(self.scores.tried[group].sum()), 'model')} listed.")
         return [" ".join(words)] if words else []
 
     def circumstances(self, group: int) -> dict[str, str]:
-        method = self.searched[group].listed.method
+        method = self.searched[group].ranking.method
         return {"search": "all" if method in ("every", "bounded") else method, "weights_over": self.weights_over(group)}
 
     def further_results(self, group: int) -> dict[str, object]:
@@ -220,22 +215,24 @@ class PredictorSets(Comparison):
         return outcome if isinstance(outcome, AicfitError) else undefined_aicc(int(self.n[group]))
 
     def notices(self, group: int) -> list[Notice]:
-        problem, found = self.searched[group]
+        problem, ranking = self.searched[group]
         constant = self._listed([at for at, columns in enumerate(problem.columns) if not columns])
         dependent = self._listed(problem.dependent_terms)
-        if found.method == "nested":
+        if ranking.method == "nested":
             of_dependent = f"Left out {dependent}: linearly dependent on earlier predictors."
         else:
             sources = dependent and self._listed(problem.sources_of_dependent())
             of_dependent = f"{dependent} can be worked out from {sources}, so no model has all of these."
-        if is_capped := found.method == "stepwise" and problem.is_saturated:
+        if is_capped := ranking.method == "stepwise" and problem.is_saturated:
             of_size = "Among so many predictors some fit any noise, so models stop at the size that beats chance."
         else:
-            of_size = f"Models have at most {counted(problem.most, 'slope')}: {problem.design.n} rows carry no more."
+            of_size = (
+                f"Models have at most {counted(problem.most_columns, 'slope')}: {problem.design.n} rows carry no more."
+            )
         found_notices = (
             (constant, Notice("constant_predictor", f"Left out {constant}: constant.")),
             (dependent, Notice("dependent_predictor", of_dependent)),
-            (is_capped or problem.rank > problem.most, Notice("max_terms_lowered", of_size)),
+            (is_capped or problem.rank > problem.most_columns, Notice("max_terms_lowered", of_size)),
         )
         return [notice for applies, notice in found_notices if applies]
 
@@ -279,14 +276,14 @@ def difference(terms: Sequence[str], base: Sequence[str], most: int = 1_000) -> 
 
 def _scores(regressors: Regressors, searched: dict[int, Searched]) -> Scores:
     count, scoring = len(regressors.factor.n), regressors.scoring
-    shape = count, max([1, *(len(it.listed.rss) for it in searched.values())])
+    shape = count, max([1, *(len(it.ranking.rss) for it in searched.values())])
     rss, size, criterion = np.full(shape, np.nan), np.zeros(shape, np.intp), np.zeros(count, np.intp)
     exact: Flags = np.zeros(shape, bool)
     weight = np.ones((count, 1))
-    for at, (problem, found) in searched.items():
-        own = at, slice(len(found.rss))
-        rss[own], size[own], exact[own] = found.rss, found.size, found.exact
-        criterion[at], weight[at] = problem.criterion, found.weight
+    for at, (problem, ranking) in searched.items():
+        own = at, slice(len(ranking.rss))
+        rss[own], size[own], exact[own] = ranking.rss, ranking.size, ranking.exact
+        criterion[at], weight[at] = problem.criterion, ranking.weight
     scores = scoring.rank(
         rss=rss,
         exact=scoring.exact(exact),
@@ -296,4 +293,4 @@ def _scores(regressors: Regressors, searched: dict[int, Searched]) -> Scores:
         criterion=criterion,
     )
     # Subsets that span the same columns differ only by rounding, and the search has put the plainest first.
-    return scores._replace(weight=scores.weight * weight, best=(scores.delta < 1e-7).argmax(1))
+    return scores._replace(weight=scores.weight * weight, best=(scores.delta < TIE).argmax(1))

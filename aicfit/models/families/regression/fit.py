@@ -1,13 +1,12 @@
 """The regression of y on one set of terms, for each group."""
 
-import keyword
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from aicfit.models.equations import digits_of_sum, in_file_units, linear_equation, on_scale
+from aicfit.models.equations import digits_of_sum, in_file_units, is_python_name, linear_equation, on_scale
 from aicfit.models.families.regression.plane import Plane
 from aicfit.models.families.regression.problem import Problem
 from aicfit.models.families.regression.terms import Term, are_numbers
@@ -16,8 +15,6 @@ from aicfit.models.noise import Noise
 from aicfit.numerics.arrays import Flags, Floats
 from aicfit.numerics.design import Regression
 from aicfit.numerics.transform import Scales, Transform
-
-INTERCEPT = "intercept"
 
 
 class Fitted(NamedTuple):
@@ -32,12 +29,13 @@ class RegressionFit(Fit):
         self, subsets: Sequence[tuple[Problem, Flags] | None], noise: Noise, exact: Flags, y_scale: Transform
     ) -> None:
         """None stands for a group that has no fit."""
-        self._fitted = {at: Fitted(*it, *it[0].fit(it[1])) for at, it in enumerate(subsets) if it}
+        self._fitted = {at: _fitted(*subset) for at, subset in enumerate(subsets) if subset}
         self._y_scale = y_scale
         rss, null_rss = np.full((2, len(subsets)), np.nan)
         residual_df = np.zeros(len(subsets), np.intp)
         for at, (problem, _, columns, regression) in self._fitted.items():
-            rss[at], null_rss[at] = regression.rss[-1], 0 if regression.exact[0] else regression.rss[0]
+            rss[at] = regression.rss[-1]
+            null_rss[at] = 0 if regression.exact[0] else regression.rss[0]
             residual_df[at] = problem.design.rank_limit - len(columns)
         super().__init__(noise, rss=rss, null_rss=null_rss, exact=exact, residual_df=residual_df)
 
@@ -52,7 +50,7 @@ class RegressionFit(Fit):
 
     def parameter_names(self, group: int) -> tuple[str, ...]:
         problem, _, columns, _ = self._fitted[group]
-        return (INTERCEPT, *(problem.slots[column].name(problem.terms) for column in columns))
+        return problem.coefficient_names(columns)
 
     def precise(self, group: int) -> Precise:
         regression = self._fitted[group].regression
@@ -61,19 +59,24 @@ class RegressionFit(Fit):
 
     def equation(self, group: int) -> str:
         problem, _, columns, regression = self._fitted[group]
-        slots = [(problem.terms[problem.slots[column].term], problem.slots[column].level) for column in columns]
-        are_python_names = all(it.column.isidentifier() and not keyword.iskeyword(it.column) for it, _ in slots)
-        factors = [
-            _factor(term, level, term.column if are_python_names else f"x[{term.column!r}]") for term, level in slots
-        ]
+        slots = [problem.slots[column] for column in columns]
+        by_name = all(is_python_name(problem.terms[slot.term].column) for slot in slots)
+        factors = [_factor(problem.terms[slot.term], slot.level, by_name) for slot in slots]
         equation = linear_equation(regression.coefficients, factors, *self._sizes(group))
         return in_file_units(equation, Scales(y=self._y_scale))
 
     def plane(self, group: int) -> Plane:
         problem, members, columns, regression = self._fitted[group]
         root, variance = regression.root[1:, 1:], float(self.noise_variance[group])
-        slopes, df = regression.coefficients[1:], float(self.residual_df[group])
-        return Plane(problem, members, columns, slopes, root @ root.T * variance, variance, df)
+        return Plane(
+            problem,
+            members,
+            columns,
+            slopes=regression.coefficients[1:],
+            covariance=root @ root.T * variance,
+            noise_variance=variance,
+            residual_df=float(self.residual_df[group]),
+        )
 
     def _sizes(self, group: int) -> tuple[Floats, float]:
         """A bound on what each coefficient multiplies, and the noise of a typical row."""
@@ -84,10 +87,17 @@ class RegressionFit(Fit):
         return sizes, self.rmse[group] * typical_sd
 
 
-def _factor(term: Term, level: str | None, variable: str) -> str:
+def _fitted(problem: Problem, members: Flags) -> Fitted:
+    columns, regression = problem.fit(members)
+    return Fitted(problem, members, columns, regression)
+
+
+def _factor(term: Term, level: str | None, by_name: bool) -> str:
     """What a coefficient multiplies, in Python."""
+    variable = term.column if by_name else f"x[{term.column!r}]"
     if level is None:
         return on_scale(variable, term.transform)
     if set(term.levels) <= {"false", "true"}:
         return f"({variable} == {level.title()})"
-    return f"({variable} == {repr(float(level)).removesuffix('.0') if are_numbers(term.levels) else repr(level)})"
+    value = repr(float(level)).removesuffix(".0") if are_numbers(term.levels) else repr(level)
+    return f"({variable} == {value})"

@@ -43,12 +43,12 @@ class Regressions(Family[Gathered, Gathered]):
         dataset, options = self.dataset, self.dataset.options
         used, count = _used(dataset, summary), len(dataset.census.keys)
         terms = [_term(dataset, at, summary) for at in used]
-        extent = summary.extents.of_all(count)
+        ranges = summary.ranges.of_all(count)
         regressors = Regressors(
             terms,
             factor=_factor(summary, [*_keys(terms, used), Y], dataset),
-            extent=extent._replace(low=extent.low[:, used], high=extent.high[:, used]),
-            scoring=Scoring(noise, options.criterion, options.count_variance),
+            ranges=ranges._replace(low=ranges.low[:, used], high=ranges.high[:, used]),
+            scoring=Scoring.of(noise, options),
             intercept=options.intercept,
             y_scale=dataset.roles.y.transform,
             log_jacobian=dataset.census.log_jacobian,

@@ -19,7 +19,7 @@ def better_on_log_y(comparison: PredictorSets, factor_of: Callable[[], Factor]) 
     """By group. `factor_of` gives the factor with ln y in place of y."""
     regressors = comparison.regressors
     may_change = not regressors.y_scale and regressors.intercept and comparison.noise.scale_is_estimated
-    groups = np.flatnonzero(comparison.fitted & ~comparison.best.exact & ~np.isnan(regressors.extent.log_y)).tolist()
+    groups = np.flatnonzero(comparison.fitted & ~comparison.best.exact & ~np.isnan(regressors.ranges.log_y)).tolist()
     if not (may_change and groups):
         return {}
     factor = factor_of()
@@ -29,12 +29,12 @@ def better_on_log_y(comparison: PredictorSets, factor_of: Callable[[], Factor]) 
 
 def _gain(comparison: PredictorSets, group: int, design: Design) -> float:
     """The chosen terms are tried first, which spares most data a second search."""
-    problem, listed = comparison.searched[group]
+    problem, ranking = comparison.searched[group]
     criterion, best = problem.criterion, comparison.scores.best[[group]]
-    jacobian = 2 * comparison.regressors.extent.log_y[group]
-    to_beat = float(problem.cost(listed.rss[best], listed.size[best], criterion)[0] - jacobian)
+    jacobian = 2 * comparison.regressors.ranges.log_y[group]
+    to_beat = float(problem.cost(ranking.rss[best], ranking.size[best], criterion)[0] - jacobian)
     same_terms = regress(design, comparison.best.plane(group).columns)
-    if to_beat - problem.cost(same_terms.rss[-1:], listed.size[best], criterion)[0] < WORTH_A_SEARCH:
+    if to_beat - problem.cost(same_terms.rss[-1:], ranking.size[best], criterion)[0] < WORTH_A_SEARCH:
         return 0
     on_log_y = Problem(design, problem.terms, problem.scoring)
     found = search(on_log_y, comparison.options._replace(top=1, progress=None))

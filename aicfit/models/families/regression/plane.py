@@ -38,5 +38,5 @@ class Plane(NamedTuple):
 
     def knows(self, term: int, codes: Floats) -> Flags:
         """Whether each of a category's values is a level that the rows had."""
-        slots = (slot for slot, present in zip(self.problem.slots, self.problem.present, strict=True) if present)
+        slots = (slot for slot, present in zip(self.problem.slots, self.problem.is_present, strict=True) if present)
         return np.isin(codes, [code_of(slot.level or "") for slot in slots if slot.term == term])

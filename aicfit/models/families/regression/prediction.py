@@ -62,7 +62,7 @@ class Predictions:
         )
 
     def _prepared(self, group: int, values: Floats) -> _Prepared:
-        plane, (low, high, _) = self._planes[group], self._comparison.regressors.extent
+        plane, (low, high, _) = self._planes[group], self._comparison.regressors.ranges
         terms = plane.problem.terms
         predictors: list[Floats] = [np.zeros(len(values))] * len(terms)
         is_answerable, is_outside = np.ones(len(values), bool), np.zeros(len(values), bool)

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from aicfit.models.criteria import Scoring
-from aicfit.models.families.regression.terms import Slot, Term, slots_of
+from aicfit.models.families.regression.terms import INTERCEPT, Slot, Term, slots_of
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.design import DEPENDENT, Design, Regression, independent, regress
+from aicfit.numerics.linear import triangle
 
 ABSENT = 1e-20  # a level with less of the rows' weight has only rounding in its column
 
@@ -22,22 +23,28 @@ class Problem:
         self.terms = terms
         self.scoring = scoring
         self.slots = slots_of(terms)
-        self.present = self._present_slots()
-        self.columns = [self._columns_of(term) for term in range(len(terms))]
-        self.kept = [at for at, term in enumerate(terms) if term.is_kept and self.columns[at]]
-        free = [at for at, term in enumerate(terms) if not term.is_kept and self.columns[at]]
-        self.free = sorted(free, key=lambda at: -len(self.columns[at]))  # the searches want the widest first
-        self.widths = [len(self.columns[at]) for at in self.free]
-        self.fixed = independent(design, self.of_terms(self.kept))
-        every = self.of_terms([*self.kept, *self.free])
+        self.is_present = self._present_slots()
+        self.columns = [self._own_columns(term) for term in range(len(terms))]
+
+        usable = [at for at, columns in enumerate(self.columns) if columns]
+        self.kept_terms = [at for at in usable if terms[at].is_kept]
+        self.free_terms = [at for at in usable if not terms[at].is_kept]
+        self.free_terms.sort(key=lambda at: -len(self.columns[at]))  # the searches want the widest first
+        self.widths = [len(self.columns[at]) for at in self.free_terms]
+        self.kept_columns = independent(design, self.columns_of(self.kept_terms))
+        self.searched_columns = [*self.kept_columns, *self.columns_of(self.free_terms)]
+
+        every = self.columns_of([*self.kept_terms, *self.free_terms])
         spanning = independent(design, every)
         self.rank = min(len(spanning), design.rank_limit)
         self.dependent = sorted(set(every) - set(spanning))
         self.has_full_rank = self.rank == len(every)
         self.is_saturated = self.rank == design.rank_limit  # whether all the terms together fit any y
-        n = design.n
-        self.most = min(max(n - 4, 2, len(self.fixed)), design.rank_limit - 1, self.rank)  # columns in one model
-        self.criterion = int(scoring.deciding(np.array([n]), np.array([self.most + design.intercept]))[0])
+
+        carried = max(design.n - 4, 2, len(self.kept_columns))  # as with degrees, so that AICc is defined
+        self.most_columns = min(carried, design.rank_limit - 1, self.rank)  # in one model
+        most_coefficients = np.array([self.most_columns + design.intercept])
+        self.criterion = int(scoring.deciding(np.array([design.n]), most_coefficients)[0])
 
     @cached_property
     def rss_floor(self) -> float:
@@ -52,9 +59,9 @@ class Problem:
     def sources_of_dependent(self) -> list[int]:
         """The other terms that those are a combination of."""
         design, dependent = self.design, self.dependent_terms
-        others = [it for it in self.of_terms(range(len(self.terms))) if it not in self.dependent]
+        others = [it for it in self.columns_of(range(len(self.terms))) if it not in self.dependent]
         unit = design.columns / np.where(design.spreads > 0, design.spreads, 1)
-        shares = np.linalg.lstsq(unit[:, others], unit[:, self.of_terms(dependent)])[0]
+        shares = np.linalg.lstsq(unit[:, others], unit[:, self.columns_of(dependent)])[0]
         return sorted({self.slots[others[at]].term for at in np.flatnonzero(abs(shares).max(1, initial=0) > 1e-6)})
 
     def cost(self, rss: Floats, size: Integers, criterion: int) -> Floats:
@@ -63,18 +70,26 @@ class Problem:
         log_likelihood = scoring.noise.log_likelihood(np.maximum(rss, self.rss_floor), n, 0)
         return -2 * log_likelihood + self._penalties[criterion][size]
 
-    def of_terms(self, terms: Iterable[int]) -> list[int]:
+    def factor(self) -> Floats:
+        """The triangular factor of the searched columns, and then y."""
+        return triangle(self.design.columns[:, [*self.searched_columns, -1]])
+
+    def columns_of(self, terms: Iterable[int]) -> list[int]:
         return [column for term in terms for column in self.columns[term]]
 
-    def subsets(self, free: Flags) -> Flags:
+    def with_kept_terms(self, free: Flags) -> Flags:
         """From a flag for each of the free terms, in their order."""
         members = np.zeros((len(free), len(self.terms)), bool)
-        members[:, self.kept], members[:, self.free] = True, free
+        members[:, self.kept_terms] = True
+        members[:, self.free_terms] = free
         return members
+
+    def coefficient_names(self, columns: Iterable[int]) -> tuple[str, ...]:
+        return (INTERCEPT, *(self.slots[column].name(self.terms) for column in columns))
 
     def spanning(self, members: Flags) -> list[int]:
         """The columns of a subset, less any that are a combination of its earlier ones."""
-        columns = self.of_terms(np.flatnonzero(members))
+        columns = self.columns_of(np.flatnonzero(members))
         return columns if self.has_full_rank else independent(self.design, columns)
 
     def fit(self, members: Flags) -> tuple[list[int], Regression]:
@@ -85,10 +100,11 @@ class Problem:
         """Those that add nothing to the others. With one of them, a subset is only another subset over again."""
         if not self.dependent:
             return []
-        rank, places = len(self.spanning(members)), np.arange(len(members))
-        if rank == len(self.of_terms(np.flatnonzero(members))):
+        rank = len(self.spanning(members))
+        if rank == len(self.columns_of(np.flatnonzero(members))):
             return []
-        return [at for at in sorted(self.free) if members[at] and len(self.spanning(members & (places != at))) == rank]
+        held = [at for at in sorted(self.free_terms) if members[at]]
+        return [at for at in held if len(self.spanning(without(members, at))) == rank]
 
     @cached_property
     def _penalties(self) -> Floats:
@@ -96,21 +112,26 @@ class Problem:
         sizes = np.arange(len(self.slots) + 1)
         k = self.scoring.parameters(sizes + self.design.intercept)
         penalties = np.array(self.scoring.criteria(np.zeros(len(k)), k, np.asarray(self.design.n)))
-        return np.where((sizes <= self.most) & ~np.isnan(penalties), penalties, np.inf)
+        return np.where((sizes <= self.most_columns) & ~np.isnan(penalties), penalties, np.inf)
 
     def _present_slots(self) -> Flags:
         design = self.design
         share = (design.spreads**2 / design.total_weight + design.means**2)[:-1]
         return (share > ABSENT) | [slot.level is None for slot in self.slots]
 
-    def _columns_of(self, term: int) -> list[int]:
+    def _own_columns(self, term: int) -> list[int]:
         """None for a constant. Without an intercept, the reference level comes last, in case it adds anything."""
-        first = self.slots.index(Slot(term, next(iter(self.terms[term].levels), None)))
-        if not self.terms[term].levels:
+        levels = self.terms[term].levels
+        first = self.slots.index(Slot(term, levels[0] if levels else None))
+        if not levels:
             return [first] if self._varies[first] else []
-        reference, *others = (first + np.flatnonzero(self.present[first:][: self.terms[term].width])).tolist()
+        reference, *others = (at for at in range(first, first + len(levels)) if self.is_present[at])
         return others if self.design.intercept else [*others, reference]
 
     @cached_property
     def _varies(self) -> Flags:
         return self.design.spreads > self.design.floors
+
+
+def without(members: Flags, term: int) -> Flags:
+    return members & (np.arange(len(members)) != term)

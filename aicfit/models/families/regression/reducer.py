@@ -21,7 +21,7 @@ Y: Key = (1 << 30, 0)
 LOG_Y: Key = (1 << 30, 1)
 
 
-class Extent(NamedTuple):
+class Ranges(NamedTuple):
     low: Floats  # (group, predictor)
     high: Floats
     log_y: Floats  # the sum of ln y; NaN unless every y is positive
@@ -30,7 +30,7 @@ class Extent(NamedTuple):
 class Gathered(NamedTuple):
     keys: list[Key]  # in ascending order
     factors: ByGroup[Factor]
-    extents: ByGroup[Extent]
+    ranges: ByGroup[Ranges]
     crowded: frozenset[int]  # the categories that have too many levels, and so no columns
 
     def with_keys(self, keys: list[Key]) -> "Gathered":
@@ -49,20 +49,21 @@ class RegressionReducer(Reducer[Gathered]):
         columns, references, crowded = self._predictor_columns(batch)
         columns[Y] = batch.y
         is_positive = batch.y.min(1) > 0
-        log_y, slope = np.log(abs(batch.y) + (batch.y == 0)), np.zeros(len(batch.groups))
+        log_y = np.log(np.where(batch.y > 0, batch.y, 1))
+        slope = np.zeros(len(batch.groups))
         if is_positive.any():
             # ln y is nearly a multiple of y. Only the rest of it is summarised, so that Cholesky stays safe.
-            slope = 1 / (abs(batch.y).mean(1) + ~is_positive)
+            slope = 1 / np.where(is_positive, batch.y.mean(1), np.inf)
             columns[LOG_Y] = log_y - slope[:, None] * batch.y
         _require_room(len(columns))
         factor = regression.summarise(list(columns.values()), self.noise.whitening(batch).root_weight)
-        extent = Extent(
+        ranges = Ranges(
             low=np.column_stack([x.min(1) for x in batch.rows.predictors]).astype(float),
             high=np.column_stack([x.max(1) for x in batch.rows.predictors]).astype(float),
             log_y=np.where(is_positive, batch.zero_padding(log_y).sum(1), np.nan),
         )
         keys, factor = _completed(list(columns), factor, references, slope)
-        return Gathered(keys, ByGroup(batch.groups, factor), ByGroup(batch.groups, extent), frozenset(crowded))
+        return Gathered(keys, ByGroup(batch.groups, factor), ByGroup(batch.groups, ranges), frozenset(crowded))
 
     def merge(self, earlier: Gathered, later: Gathered) -> Gathered:
         keys = sorted({*earlier.keys, *later.keys})
@@ -71,11 +72,11 @@ class RegressionReducer(Reducer[Gathered]):
         keys = [key for key in keys if key[0] not in crowded]
         _require_room(len(keys))
         factors = merge_groups(earlier.with_keys(keys).factors, later.with_keys(keys).factors, regression.merge)
-        return Gathered(keys, factors, merge_groups(earlier.extents, later.extents, _widened), crowded)
+        return Gathered(keys, factors, merge_groups(earlier.ranges, later.ranges, _widened), crowded)
 
     def renumber(self, state: Gathered, codes: Integers) -> Gathered:
-        factors, extents = renumber_groups(state.factors, codes), renumber_groups(state.extents, codes)
-        return state._replace(factors=factors, extents=extents)
+        factors, ranges = renumber_groups(state.factors, codes), renumber_groups(state.ranges, codes)
+        return state._replace(factors=factors, ranges=ranges)
 
     def _predictor_columns(self, batch: Batch) -> tuple[dict[Key, Floats], list[Key], set[int]]:
         """One level of each category gets no column here, since the levels add up to the column of ones."""
@@ -97,16 +98,18 @@ class RegressionReducer(Reducer[Gathered]):
 def _completed(keys: list[Key], factor: Factor, references: list[Key], slope: Floats) -> tuple[list[Key], Factor]:
     """With the columns of the reference levels and of ln y itself, and all in order."""
     shares = np.zeros((len(slope), len(keys), len(references) + 1))
-    shares[..., :-1] = -1.0 * np.equal.outer([at for at, _ in keys], [at for at, _ in references])
+    is_of_same_category = np.equal.outer([at for at, _ in keys], [at for at, _ in references])
+    shares[..., :-1] = np.where(is_of_same_category, -1, 0)  # a reference level is one, less the other levels
     if LOG_Y in keys:
-        shares[:, -2, -1], shares[:, -1, -1] = slope, 1
+        shares[:, keys.index(Y), -1] = slope
+        shares[:, keys.index(LOG_Y), -1] = 1
     factor = regression.with_combinations(factor, np.append(np.ones(len(references)), 0), shares)
     places = {key: at for at, key in enumerate([*keys, *references, LOG_Y])}
     return sorted(places), regression.rearranged(factor, [places[key] for key in sorted(places)])
 
 
-def _widened(first: Extent, second: Extent) -> Extent:
-    return Extent(np.minimum(first.low, second.low), np.maximum(first.high, second.high), first.log_y + second.log_y)
+def _widened(first: Ranges, second: Ranges) -> Ranges:
+    return Ranges(np.minimum(first.low, second.low), np.maximum(first.high, second.high), first.log_y + second.log_y)
 
 
 def _require_room(columns: int) -> None:

@@ -8,16 +8,16 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from aicfit.errors import AicfitError, require
-from aicfit.models.criteria import BIC
+from aicfit.models.criteria import BIC, akaike_weights
 from aicfit.models.families.regression.problem import Problem
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.design import independent, regress
 from aicfit.numerics.linear import triangle
 from aicfit.numerics.subsets.bounded import Cost, Goal, Subsets, best_subsets, cheapest
-from aicfit.numerics.subsets.every import Tree, every_subset, work_of
+from aicfit.numerics.subsets.every import Tree, by_term, every_subset, work_of
 from aicfit.numerics.subsets.stepwise import Walk, best_walk
 from aicfit.options import MAX_SEARCHED_TERMS, MAX_WEIGHED_TERMS, Options
-from aicfit.wording import option
+from aicfit.wording import option, quoted
 
 Method: TypeAlias = Literal["every", "bounded", "stepwise", "nested"]
 
@@ -29,7 +29,7 @@ MOST_TREE_WORK = 3e9
 MOST_BOUNDED_WORK = 1.5e8
 
 
-class Listed(NamedTuple):
+class Ranking(NamedTuple):
     """The subsets that a search gives. Unless they are nested, the best comes first."""
 
     method: Method
@@ -57,9 +57,9 @@ class _OverBudget(Exception):
     pass
 
 
-def search(problem: Problem, options: Options) -> Listed:
+def search(problem: Problem, options: Options) -> Ranking:
     """There are no subsets in it if the criterion is undefined for all."""
-    terms, must_be_exact = len(problem.free), options.search == "all"
+    terms, must_be_exact = len(problem.free_terms), options.search == "all"
     if options.search == "nested":
         return _nested(problem)
     if options.search != "stepwise":
@@ -67,65 +67,66 @@ def search(problem: Problem, options: Options) -> Listed:
             return _of_every(problem, options)
         if not (obstacle := _obstacle_to_bounding(problem)):
             _require_listable(problem, options.top)
+            budget = np.inf if must_be_exact else MOST_BOUNDED_WORK * max(options.top / 100, 1)
             with suppress(_OverBudget):
-                return _bounded(
-                    problem, options, np.inf if must_be_exact else MOST_BOUNDED_WORK * max(options.top / 100, 1)
-                )
+                return _bounded(problem, options, budget)
         elif must_be_exact:
             raise AicfitError(obstacle, f"Choose fewer with {option('x')}, or give {option('search', 'stepwise')}.")
     return _stepwise(problem, options.top)
 
 
 def weigh_every(problem: Problem, options: Options) -> Weighed:
-    design, columns = problem.design, [*problem.fixed, *problem.of_terms(problem.free), -1]
-    tree = Tree(triangle(design.columns[:, columns]), len(problem.fixed), problem.widths, _floors(problem)[columns])
+    floors = _floors(problem)[[*problem.searched_columns, -1]]
+    tree = Tree(problem.factor(), fixed=len(problem.kept_columns), widths=problem.widths, floors=floors)
     done = 0
 
     def report(subsets: int) -> None:
         nonlocal done
         done += subsets
         if options.progress:
-            options.progress("Fitting every subset", done / 2 ** len(problem.free))
+            options.progress("Fitting every subset", done / 2 ** len(problem.free_terms))
 
     rss, size = every_subset(tree, report)
     is_lean = np.ones(len(rss), bool)
-    for bit in () if problem.has_full_rank else range(len(problem.free)):
-        without, with_it = np.moveaxis(size.reshape(-1, 2, 1 << bit), 1, 0)
-        is_lean.reshape(-1, 2, 1 << bit)[:, 1] &= with_it > without
+    if not problem.has_full_rank:
+        for term in range(len(problem.free_terms)):
+            without, with_it = by_term(size, term)
+            by_term(is_lean, term)[1] &= with_it > without
     return Weighed(tree, rss, size, is_lean)
 
 
-def akaike_weights(costs: Floats) -> Floats:
-    odds = np.exp((costs.min() - costs) / 2)
-    return odds / odds.sum()
-
-
-def flags_of(bits: Integers, count: int) -> Flags:
-    return np.unpackbits(bits.astype("<u8")[:, None].view(np.uint8), axis=1, count=count, bitorder="little").view(bool)
+def _members(problem: Problem, bits: Integers) -> Flags:
+    """From a bit for each free term."""
+    as_bytes = bits.astype("<u8")[:, None].view(np.uint8)
+    flags = np.unpackbits(as_bytes, axis=1, count=len(problem.free_terms), bitorder="little")
+    return problem.with_kept_terms(flags.view(bool))
 
 
 def _floors(problem: Problem) -> Floats:
     """Any column may be worked out from the least exact one, so all are held to its share of rounding."""
     if problem.has_full_rank:
         return np.zeros(len(problem.slots) + 1)
-    design, used = problem.design, problem.of_terms([*problem.kept, *problem.free])
+    design, used = problem.design, problem.columns_of([*problem.kept_terms, *problem.free_terms])
     return design.spreads * min(1e-6, 4 * (design.floors[used] / design.spreads[used]).max())
 
 
-def _of_every(problem: Problem, options: Options) -> Listed:
+def _of_every(problem: Problem, options: Options) -> Ranking:
     weighed = weigh_every(problem, options)
     costs, bits = weighed.costs(problem, problem.criterion), np.arange(len(weighed.rss))
     best = cheapest(costs, weighed.size, bits, options.top)
     by_bic = cheapest(weighed.costs(problem, BIC), weighed.size, bits, 1)
-    members = problem.subsets(flags_of(np.append(best, by_bic), len(problem.free)))
-    exact = np.zeros(len(best), bool)
-    exact[:1] = [problem.fit(it)[1].exact[-1] for it in members[: min(len(best), 1)]]
-    weight = float(akaike_weights(costs)[best].sum()) if len(best) and not exact[0] else 1
-    return Listed("every", members[:-1], weighed.rss[best], weighed.size[best], exact, weight, members[-1])
+    members, exact = _members(problem, best), np.zeros(len(best), bool)
+    ranking = Ranking("every", members, weighed.rss[best], weighed.size[best], exact)
+    if not len(best):
+        return ranking
+    _, regression = problem.fit(members[0])
+    exact[0] = regression.exact[-1]
+    weight = 1 if exact[0] else float(akaike_weights(costs - costs.min())[best].sum())
+    return ranking._replace(weight=weight, by_bic=_members(problem, by_bic)[0])
 
 
 def _obstacle_to_bounding(problem: Problem) -> str:
-    terms, asked = len(problem.free), option("search", "all")
+    terms, asked = len(problem.free_terms), option("search", "all")
     if terms > MAX_SEARCHED_TERMS:
         return f"There are {terms:,} predictors, and the limit is {MAX_SEARCHED_TERMS} for {asked}."
     if terms > MAX_SEARCHED_ON_FEW_ROWS and problem.is_saturated:
@@ -136,22 +137,25 @@ def _obstacle_to_bounding(problem: Problem) -> str:
 def _require_listable(problem: Problem, top: int) -> None:
     n = problem.design.n
     most = MAX_BOUNDED_TOP if n >= 2 * problem.rank else MAX_BOUNDED_TOP // 100
-    message = f"With {len(problem.free)} predictors on {n:,} rows, the search can list {most:,} subsets, not {top:,}."
+    message = (
+        f"With {len(problem.free_terms)} predictors on {n:,} rows, the search can list {most:,} subsets, not {top:,}."
+    )
     require(top <= most, message, f"Lower {option('top')}.")
 
 
-def _bounded(problem: Problem, options: Options, budget: float) -> Listed:
+def _bounded(problem: Problem, options: Options, budget: float) -> Ranking:
     upper, work, examined = _free_factor(problem), 0.0, 0
     if not problem.has_full_rank:
         # The search inverts the factor. A ridge far below any real residual allows that.
-        ridge = 1e-9 * problem.design.spreads[[*problem.of_terms(problem.free), -1]]
+        ridge = 1e-9 * problem.design.spreads[[*problem.columns_of(problem.free_terms), -1]]
         upper = triangle(np.vstack([upper, np.diag(ridge)[:-1]]))
     # A category that partly depends on other terms has fewer coefficients than columns.
     spare = len(problem.dependent) if max(problem.widths) > 1 else 0
 
     def report(nodes: int, columns: int) -> None:
         nonlocal work, examined
-        work, examined = work + (nodes + 20) * (columns + 10) ** 2 * (1 + columns / 200), examined + nodes
+        work += _work_of_batch(nodes, columns)
+        examined += nodes
         if work > budget:
             raise _OverBudget
         if options.progress:
@@ -164,26 +168,31 @@ def _bounded(problem: Problem, options: Options, budget: float) -> Listed:
 
     best = best_by(problem.criterion, options.top)
     by_bic = best if problem.criterion == BIC else best_by(BIC, 1)
-    members, bic_members = (problem.subsets(flags_of(it.kept, len(problem.free))) for it in (best, by_bic))
-    return _refitted("bounded", problem, members)._replace(by_bic=bic_members[0])
+    ranking = _refitted("bounded", problem, _members(problem, best.kept))
+    return ranking._replace(by_bic=_members(problem, by_bic.kept)[0])
+
+
+def _work_of_batch(nodes: int, columns: int) -> float:
+    """In proportion to its time. Counting work and not seconds gives the same answer on every machine."""
+    return (nodes + 20) * (columns + 10) ** 2 * (1 + columns / 200)
 
 
 def _judge(problem: Problem, cost: Cost) -> Callable[[Subsets], Subsets]:
     def judged(subsets: Subsets) -> Subsets:
         if not problem.dependent:
             return subsets
-        members = problem.subsets(flags_of(subsets.kept, len(problem.free)))
-        size = np.array([len(problem.spanning(it)) - len(problem.fixed) for it in members], np.intp)
+        members = _members(problem, subsets.kept)
+        size = np.array([len(problem.spanning(it)) - len(problem.kept_columns) for it in members], np.intp)
         is_lean = [not problem.idle_terms(it) for it in members]
         return subsets._replace(cost=np.where(is_lean, cost(subsets.rss, size), np.inf), size=size)
 
     return judged
 
 
-def _stepwise(problem: Problem, top: int) -> Listed:
+def _stepwise(problem: Problem, top: int) -> Ranking:
     """The end of a walk, with the subsets that are one step from it."""
     upper = _free_factor(problem)
-    most = _size_beyond_chance(problem, upper) if problem.is_saturated else problem.most
+    most = _size_beyond_chance(problem, upper) if problem.is_saturated else problem.most_columns
 
     def walk_by(criterion: int) -> Walk:
         cost = _cost_of_free(problem, criterion)
@@ -192,10 +201,12 @@ def _stepwise(problem: Problem, top: int) -> Listed:
     walk = walk_by(problem.criterion)
     by_bic = walk if problem.criterion == BIC else walk_by(BIC)
     costs = walk.costs_of_steps()
-    steps = np.eye(len(costs), dtype=bool)[np.argsort(costs)[: min(top - 1, np.count_nonzero(costs < np.inf))]]
-    members = problem.subsets(np.vstack([walk.members, walk.members ^ steps]))
-    members = members[[not at or not problem.idle_terms(it) for at, it in enumerate(members)]]
-    return _refitted("stepwise", problem, members)._replace(by_bic=problem.subsets(by_bic.members[None])[0])
+    best_steps = np.argsort(costs)[: min(top - 1, np.count_nonzero(costs < np.inf))]
+    toggles = np.eye(len(costs), dtype=bool)[best_steps]
+    end, *neighbours = problem.with_kept_terms(np.vstack([walk.members, walk.members ^ toggles]))
+    members = np.array([end, *(it for it in neighbours if not problem.idle_terms(it))])
+    ranking = _refitted("stepwise", problem, members)
+    return ranking._replace(by_bic=problem.with_kept_terms(by_bic.members[None])[0])
 
 
 def _size_beyond_chance(problem: Problem, upper: Floats) -> int:
@@ -206,34 +217,37 @@ def _size_beyond_chance(problem: Problem, upper: Floats) -> int:
     return best_walk(upper, problem.widths, lambda rss, size: cost(rss, size) + 2 * log_subsets[size]).size
 
 
-def _nested(problem: Problem) -> Listed:
+def _nested(problem: Problem) -> Ranking:
     """The kept terms are the first model. A term that adds nothing to the earlier ones is passed over."""
-    order = [*problem.kept, *sorted(problem.free)]
-    columns = independent(problem.design, problem.of_terms(order))
+    order = [*problem.kept_terms, *sorted(problem.free_terms)]
+    columns = independent(problem.design, problem.columns_of(order))
     added = {term: len(set(problem.columns[term]) & set(columns)) for term in order}
-    order = [term for term in order if added[term] or term in problem.kept]
+    order = [term for term in order if added[term] or term in problem.kept_terms]
     size = np.array(list(accumulate(added[term] for term in order)))
     members = np.zeros((len(order), len(problem.terms)), bool)
     members[:, order] = np.tri(len(order), dtype=bool)
-    wanted = (size <= problem.most) & (np.arange(len(order)) >= len(problem.kept) - 1)
-    largest = regress(problem.design, columns[: problem.most])
-    return Listed("nested", members[wanted], largest.rss[size[wanted]], size[wanted], largest.exact[size[wanted]])
+    wanted = (size <= problem.most_columns) & (np.arange(len(order)) >= len(problem.kept_terms) - 1)
+    too_few_rows = f"{problem.design.n} rows are too few for {quoted(problem.terms[order[0]].name)}, the first term."
+    require(wanted.any(), too_few_rows, f"Put another first in {option('x')}, or leave out {option('search')}.")
+    largest = regress(problem.design, columns[: problem.most_columns])
+    return Ranking("nested", members[wanted], largest.rss[size[wanted]], size[wanted], largest.exact[size[wanted]])
 
 
 def _free_factor(problem: Problem) -> Floats:
     """That of the free terms and y, given the kept ones."""
-    columns, fixed = [*problem.fixed, *problem.of_terms(problem.free), -1], len(problem.fixed)
-    return triangle(problem.design.columns[:, columns])[fixed:, fixed:]
+    kept = len(problem.kept_columns)
+    return problem.factor()[kept:, kept:]
 
 
 def _cost_of_free(problem: Problem, criterion: int) -> Cost:
-    return lambda rss, size: problem.cost(rss, size + len(problem.fixed), criterion)
+    return lambda rss, size: problem.cost(rss, size + len(problem.kept_columns), criterion)
 
 
-def _refitted(method: Method, problem: Problem, members: Flags) -> Listed:
+def _refitted(method: Method, problem: Problem, members: Flags) -> Ranking:
     """With the figures of each subset's own fit, which has all its digits."""
-    fits = map(problem.fit, members)
-    figures = np.array([(fit.rss[-1], len(columns), fit.exact[-1]) for columns, fit in fits]).reshape(-1, 3)
-    rss, size, exact = figures[:, 0], figures[:, 1].astype(np.intp), figures[:, 2] > 0
-    order = cheapest(problem.cost(rss, size, problem.criterion), size, np.zeros(len(size), np.intp), len(size) + 1)
-    return Listed(method, members[order], rss[order], size[order], exact[order])
+    rss, size, exact = np.zeros(len(members)), np.zeros(len(members), np.intp), np.zeros(len(members), bool)
+    for at, (columns, regression) in enumerate(map(problem.fit, members)):
+        rss[at], size[at], exact[at] = regression.rss[-1], len(columns), regression.exact[-1]
+    costs = problem.cost(rss, size, problem.criterion)
+    order = cheapest(costs, size, kept=np.zeros_like(size), top=len(size) + 1)
+    return Ranking(method, members[order], rss[order], size[order], exact[order])

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from aicfit.numerics.transform import IDENTITY, Transform
 
+INTERCEPT = "intercept"
+
 
 class Term(NamedTuple):
     column: str
@@ -17,10 +19,6 @@ class Term(NamedTuple):
     def name(self) -> str:
         return self.transform.text(self.column)
 
-    @property
-    def width(self) -> int:
-        return len(self.levels) or 1
-
 
 class Slot(NamedTuple):
     """What one coefficient multiplies."""
@@ -29,7 +27,10 @@ class Slot(NamedTuple):
     level: str | None = None
 
     def name(self, terms: Sequence[Term]) -> str:
-        return terms[self.term].name + ("" if self.level is None else f"[{self.level}]")
+        name = terms[self.term].name
+        if self.level is not None:
+            return f"{name}[{self.level}]"
+        return f"{name} (column)" if name == INTERCEPT else name
 
 
 def slots_of(terms: Sequence[Term]) -> list[Slot]:
