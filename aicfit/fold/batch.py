@@ -53,7 +53,7 @@ class Batch(NamedTuple):
     def of(self, entries: Index) -> "Batch":
         return Batch(self.groups[entries], self.rows.take(entries), None if self.real is None else self.real[entries])
 
-    def columns(self, part: slice) -> "Batch":
+    def columns(self, part: Index) -> "Batch":
         index = slice(None), part
         return Batch(self.groups, self.rows.take(index), None if self.real is None else self.real[index])
 

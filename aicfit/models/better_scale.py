@@ -17,7 +17,7 @@ from aicfit.numerics.transform import PLAIN, Scales
 
 PROMISING = 4
 OF_EXACT_FIT = -1e300  # the criterion: below any other, but finite, so that two such fits tie
-JUDGED_GROUPS = 50_000  # at a time
+JUDGED_GROUPS = 10_000  # at a time
 JUDGED_ROWS = 3_000  # of a longer group. What so many rows cannot show is no great gain
 
 

@@ -63,12 +63,12 @@ def choose(family: Polynomials, survey: Survey, dated: bool) -> Choice:
             count = survey.rows.count
             return _under(mixed([*noise.parts(count), (lost, Equal())], count), family, survey, textbook)
         return choice
-    return Choice(_with_rules(comparison, survey.rows.sample), textbook, survey)
+    return Choice(with_rules(comparison, survey.rows.sample), textbook, survey)
 
 
 def _under(noise: Noise, family: Polynomials, survey: Survey, textbook: Degrees) -> Choice:
     survey = resurvey(survey, noise, must_hold=family.options.noise != "auto")
-    return Choice(_with_rules(family.compare(survey.summary, survey.noise), survey.rows.sample), textbook, survey)
+    return Choice(with_rules(family.compare(survey.summary, survey.noise), survey.rows.sample), textbook, survey)
 
 
 def _groups_that_lose_the_curve(choice: Choice, equal: Survey) -> Integers:
@@ -127,7 +127,7 @@ def _noise_of(survey: Survey, asked: str, dated: bool) -> Noise:
     return estimate_noise(kind, survey.rows.sample, survey.summary)
 
 
-def _with_rules(comparison: Degrees, rows: Held) -> Degrees:
+def with_rules(comparison: Degrees, rows: Held) -> Degrees:
     swings = np.zeros(comparison.rss.shape, bool)
     for groups, found in rows.map(partial(swinging, comparison)):
         swings[groups] = found

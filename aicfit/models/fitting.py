@@ -19,7 +19,8 @@ from aicfit.models.findings import NO_DEGREE, Findings, no_findings, points_by_g
 from aicfit.models.kept import Kept
 from aicfit.models.model import Compared, Model, Subject
 from aicfit.models.noise import Noise
-from aicfit.models.outliers import Outliers, find_outliers
+from aicfit.models.outliers import find_outliers
+from aicfit.models.without_outliers import degrees_without
 from aicfit.numerics.polynomial import rescale_x
 from aicfit.read.dataset import Dataset
 from aicfit.read.rows import Rows
@@ -68,27 +69,16 @@ def surveyed(
 
 
 def _findings(dataset: Dataset, subject: Subject, survey: Survey, choice: Choice) -> Findings:
-    chosen, textbook = choice.comparison, choice.textbook
+    chosen, textbook, dated = choice.comparison, choice.textbook, dataset.roles.dated
     differs = chosen.fitted & textbook.fitted & (chosen.scores.best != textbook.scores.best)
     outliers = find_outliers(chosen, choice.survey.watched)
     return Findings(
         textbook_degree=np.where(differs, textbook.scores.best, NO_DEGREE),
         outliers=points_by_group(outliers.rows, dataset, outliers.sigmas, subject.scales) if outliers else {},
-        degree_without_outliers=_degrees_without(outliers, chosen.family, survey, dataset.roles.dated)
-        if outliers
-        else {},
+        degree_without_outliers=degrees_without(outliers.rows, choice, survey, dated) if outliers else {},
         omitted=omitted_points(dataset, subject),
-        better_scale=better_scales(choice, survey, dataset.roles.dated),
+        better_scale=better_scales(choice, survey, dated),
     )
-
-
-def _degrees_without(outliers: Outliers, family: Polynomials, survey: Survey, dated: bool) -> dict[int, int]:
-    """The whole choice is made again, as it would be if the user omitted them."""
-    groups = np.flatnonzero(np.bincount(outliers.rows.groups))
-    rows = survey.rows.only(groups, omitting=outliers.rows.place)
-    summary = rows.fold(family.reducer(survey.noise, rows)).summaries.of_all(rows.count)
-    degrees = choose(family, Survey(rows, survey.noise, summary), dated).comparison.chosen_degrees()
-    return {group: degree for group, degree in zip(groups.tolist(), degrees, strict=True) if degree is not None}
 
 
 def plotted(rows: Held) -> Rows:

@@ -51,7 +51,7 @@ def choose_noise(rows: Held, summary: Summary, dated: bool) -> Noise:
     to_beat = np.zeros(rows.count)
     for kind, is_suspected in zip(ESTIMATED, suspected.T, strict=True):
         groups = np.flatnonzero(is_suspected & (summary.n >= kind.least_rows))
-        trial = _try(kind, rows, groups, must_win=True)
+        trial = _try(kind, rows, groups, must_win=True, dated=dated)
         wins = trial.advantage > to_beat[groups]
         to_beat[groups[wins]] = trial.advantage[wins]
         parts.append((groups[wins], kind(trial.values[wins])))
@@ -82,27 +82,16 @@ def can_be_estimated(summary: Summary) -> Flags:
     return (summary.n >= FEWEST_ROWS) & (summary.distinct > 1) & ~is_exact
 
 
-def screen(kind: type[Estimated], summary: Summary, dated: bool, batch: Batch) -> Flags:
-    """The summary has the batch's groups alone."""
-    return kind.is_suspected(_residuals(summary, dated, batch))
-
-
 def _screen(summary: Summary, dated: bool, batch: Batch) -> Flags:
     """(group, kind of noise)"""
-    residuals = _residuals(take(summary, batch.groups), dated, batch)
+    residuals = Residuals(batch, take(summary, batch.groups), dated)
     return np.column_stack([kind.is_suspected(residuals) for kind in ESTIMATED])
 
 
-def _residuals(summary: Summary, dated: bool, batch: Batch) -> Residuals:
-    degree = flexible_degree(summary)
-    values = batch.zero_padding(batch.y - curves_of(summary, degree).at(batch.x))
-    return Residuals(batch, values, np.maximum(batch.counts - degree - 1, 1), batch.sorted_x(), dated)
-
-
-def _try(kind: type[Estimated], rows: Held, groups: Integers, must_win: bool) -> Trial:
+def _try(kind: type[Estimated], rows: Held, groups: Integers, must_win: bool, dated: bool = False) -> Trial:
     trial = _no_trial(kind, len(groups))
     if len(groups):
-        for some, found in rows.only(groups).map(partial(_try_batch, kind, must_win)):
+        for some, found in rows.only(groups).map(partial(_try_batch, kind, must_win, dated)):
             put(trial, some, found)
     return trial
 
@@ -111,25 +100,39 @@ def _no_trial(kind: type[Estimated], count: int) -> Trial:
     return Trial(np.zeros((count, len(kind.keys))), np.zeros(count, bool), np.zeros(count))
 
 
-def _try_batch(kind: type[Estimated], must_win: bool, batch: Batch) -> Trial:
+def _try_batch(kind: type[Estimated], must_win: bool, dated: bool, batch: Batch) -> Trial:
     """A wild row is no evidence, so the noise is estimated without any. Those that it then explains are let back in."""
     batch = batch.by_x() if kind.needs_order else batch
     low, high = batch.x.min(1), batch.x.max(1)
     wild = _wild_rows(Equal(), batch)
-    equal = _flexible_summary(Equal(), batch.without(wild))
+    tame = batch.without(wild)
+    equal = _flexible_summary(Equal(), tame)
+    is_worth_it = can_be_estimated(equal)
+    if must_win and wild.any():  # they may be all that the screen saw
+        is_worth_it &= ~wild.any(1) | kind.is_suspected(Residuals(tame, equal, dated))
     trial = _no_trial(kind, len(batch.groups))
-    if not len(at := np.flatnonzero(can_be_estimated(equal))):
+    if not len(at := np.flatnonzero(is_worth_it)):
         return trial
-    batch, wild, equal = batch.of(at), wild[at], take(equal, at)
-    noise = kind.estimate(batch.without(wild), flexible_degree(equal), low[at], high[at])
-    if (is_biased := wild.sum(1) > NEGLIGIBLE_SHARE * batch.counts).any():
-        wild &= _wild_rows(noise, batch) | ~is_biased[:, None]
+    batch, wild, equal, low, high = batch.of(at), wild[at], take(equal, at), low[at], high[at]
+    noise = kind.estimate(batch.without(wild), flexible_degree(equal), low, high)
+    explained = _explained(noise, batch, wild)
+    if len(again := np.flatnonzero(explained.any(1))):
+        wild &= ~explained
         equal = _flexible_summary(Equal(), batch.without(wild))
-        noise = kind.estimate(batch.without(wild), flexible_degree(equal), low[at], high[at])
+        rows, degree = batch.of(again).without(wild[again]), flexible_degree(equal)[again]
+        noise.values[again] = kind.estimate(rows, degree, low[again], high[again]).values
     trial.values[at], trial.found[at] = noise.values, True
     if must_win:
         trial.advantage[at] = _advantage(noise, batch.without(wild), equal)
     return trial
+
+
+def _explained(noise: Noise, batch: Batch, wild: Flags) -> Flags:
+    """The rows that are wild under equal noise and not under this, in groups that have enough wild rows to matter."""
+    explained = np.zeros_like(wild)
+    if len(biased := np.flatnonzero(wild.sum(1) > NEGLIGIBLE_SHARE * batch.counts)):
+        explained[biased] = wild[biased] & ~_wild_rows(noise.of(biased), batch.of(biased))
+    return explained
 
 
 def _flexible_summary(noise: Noise, batch: Batch) -> Summary:

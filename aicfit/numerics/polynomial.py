@@ -14,6 +14,7 @@ from aicfit.numerics.newton import evaluate_basis, fit_basis
 from aicfit.numerics.whitening import Whitening
 
 SLICE_ROWS = 50_000  # keeps the basis in the processor's cache
+MOST_TAKEN = 0.999  # of a summary's RSS, or of what it knows of any one polynomial
 COARSEST_X = 1e-5  # the most of y's spread that is ever put down to the rounding of x
 
 
@@ -105,6 +106,28 @@ def _summarise_slice(x: Floats, y: Floats, whitening: Whitening, degree: int, re
 def merge(*parts: Summary) -> Summary:
     """The summary of all the parts' rows together, batch entry by batch entry."""
     return _rebase(Summary(*(np.stack(field, 1) for field in zip(*parts, strict=True))), origin=False)
+
+
+def less_rows(summary: Summary, x: Floats, y: Floats, whitening: Whitening) -> Summary | None:
+    """Without some of its independent rows. None if they weigh so much that taking them off would lose digits."""
+    orthonormal = invert_upper(summary.factor).mT @ whitening.apply(evaluate_basis(summary.nodes, summary.scales, x))
+    residuals = whitening.apply((y - summary.shift[:, None])[:, None]) - summary.effects[:, None] @ orthonormal
+    taken, rss_taken = orthonormal @ orthonormal.mT, np.vecdot(residuals, residuals)[:, 0]
+    if (np.linalg.eigvalsh(taken) > MOST_TAKEN).any():
+        return None
+    shrinking = np.linalg.cholesky(np.eye(taken.shape[1]) - taken, upper=True)
+    pull = (residuals @ orthonormal.mT @ invert_upper(shrinking))[:, 0]
+    leftover = summary.leftover - rss_taken - np.vecdot(pull, pull)
+    if (leftover <= (1 - MOST_TAKEN) * summary.leftover).any():
+        return None
+    n, log_weight = counts_and_log_weight(x, whitening.root_weight)
+    return summary._replace(
+        n=summary.n - n,
+        log_weight=summary.log_weight - log_weight,
+        factor=shrinking @ summary.factor,
+        effects=np.vecdot(shrinking, summary.effects[:, None]) - pull,
+        leftover=leftover,
+    )
 
 
 def through_origin(summary: Summary) -> Summary:

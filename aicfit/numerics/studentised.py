@@ -72,10 +72,16 @@ def outlying(x: Floats, y: Floats, whitening: Whitening, fit: Fitted, level: flo
         found[:, :-1] &= gains[:, :-1] >= gains[:, 1:]
     entry = found.nonzero()[0]
     found[found] = _is_significant(gains[found], fit.rss[entry], fit.residual_df[entry] - 1, limit[entry])
-    for at in np.flatnonzero(np.count_nonzero(found, axis=1) > 1).tolist():
-        rows = np.flatnonzero(found[at])
-        pulls = _pulls_of_rows(x[at], y[at], whitening.of(at), take(fit.curves, [at]), rows)
-        found[at, rows] = _stand_on_their_own(pulls, fit.rss[at], fit.residual_df[at], limit[at])
+    if len(several := np.flatnonzero(np.count_nonzero(found, axis=1) > 1)):
+        in_turn = [
+            _in_turn(_pulls_of_rows(x[at], y[at], whitening.of(at), take(fit.curves, [at]), found[at]), fit.rss[at])
+            for at in several.tolist()
+        ]
+        own_gains, rss_before = np.hstack(in_turn)
+        entry, position = found[several].nonzero()
+        entry = several[entry]
+        is_significant_alone = _is_significant(own_gains, rss_before, fit.residual_df[entry] - 1, limit[entry])
+        found[entry, position] = is_significant_alone & (own_gains > EXACT_SHARE * fit.rss[entry])
     entry = found.nonzero()[0]
     return found, np.sqrt(_statistic(gains[found], fit.rss[entry], fit.residual_df[entry] - 1))
 
@@ -128,8 +134,9 @@ def _all_gains(x: Floats, y: Floats, whitening: Whitening, curves: AnyCurves) ->
     return gains
 
 
-def _pulls_of_rows(x: Floats, y: Floats, whitening: Whitening, curves: AnyCurves, rows: Integers) -> _Pulls:
+def _pulls_of_rows(x: Floats, y: Floats, whitening: Whitening, curves: AnyCurves, wanted: Flags) -> _Pulls:
     """Of some rows of one entry."""
+    rows = np.flatnonzero(wanted)
     is_near = np.zeros(len(x), bool)
     is_near[np.clip(rows[:, None] + [-1, 0, 1], 0, len(x) - 1)] = True
     with_neighbours = np.flatnonzero(is_near)
@@ -139,8 +146,8 @@ def _pulls_of_rows(x: Floats, y: Floats, whitening: Whitening, curves: AnyCurves
     return _Pulls(pulls.pull[:, own], precision[:, own], pulls.explained[..., own])
 
 
-def _stand_on_their_own(pulls: _Pulls, rss: float, residual_df: int, limit: float) -> Flags:
-    """Takes the worst rows out one by one, and tests each against the fit without those before it."""
+def _in_turn(pulls: _Pulls, rss: float) -> tuple[Floats, Floats]:
+    """Takes the worst rows out one by one. Gives each row's gain, and the RSS, of the fit without those before it."""
     count = pulls.pull.shape[1]
     gains, rss_before, is_out = np.zeros(count), np.zeros(count), np.zeros(count, bool)
     floor = EXACT_SHARE * rss
@@ -152,8 +159,7 @@ def _stand_on_their_own(pulls: _Pulls, rss: float, residual_df: int, limit: floa
         is_out[worst] = True
         rss = max(rss - gains[worst], floor)
         pulls = _taking_out(pulls, worst)
-    df = np.full(count, residual_df - 1)
-    return (gains > floor) & _is_significant(gains, rss_before, df, np.full(count, limit))
+    return gains, rss_before
 
 
 def _taking_out(pulls: _Pulls, row: int) -> _Pulls:

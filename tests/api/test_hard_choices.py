@@ -59,3 +59,20 @@ def test_a_flag_spelled_as_text_keeps_its_meaning():
 def test_a_result_cannot_be_changed():
     with pytest.raises(AttributeError):
         aicfit.select(x=np.arange(9.0), y=np.arange(9.0) ** 0.5).model = 3
+
+
+@pytest.mark.parametrize("noise", ["equal", "unequal"])
+@pytest.mark.parametrize("typo", [300, 1e12])
+def test_the_degree_without_the_outliers_of_a_long_group_is_that_with_them_omitted(random, noise, typo):
+    x = random.uniform(1, 10, 60_000)
+    y = x + 0.003 * x**2 + random.normal(size=len(x)) * (x / 10 if noise == "unequal" else 0.5)
+    y[[5, 700]] += typo
+    result = aicfit.select(x, y, criterion="bic")
+    without = aicfit.select(x, y, criterion="bic", omit_line=[6, 701])
+    assert sorted(it.row for it in result.outliers) == [6, 701]
+    assert (result.degree_without_outliers, without.chosen.degree, without.noise.kind) == (2, 2, noise)
+
+
+def test_unequal_noise_is_found_in_a_long_group_whose_x_go_round_in_turn(random):
+    x = np.resize(np.arange(1.0, 11), 300_000)
+    assert noise_of(x, x * (1 + random.normal(size=len(x)) / 20))["power"] == pytest.approx(1, abs=0.05)

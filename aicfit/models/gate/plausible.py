@@ -11,8 +11,8 @@ import numpy as np
 from aicfit.fold.batch import Batch
 from aicfit.models.noise import ESTIMATED, Noise
 from aicfit.models.noise.equal import Equal
-from aicfit.models.noise.estimated import Estimated, Rival, summary_under
-from aicfit.models.noise_choice import FREE_DEGREE, can_be_estimated, screen
+from aicfit.models.noise.estimated import Estimated, Residuals, Rival, summary_under
+from aicfit.models.noise_choice import FREE_DEGREE, can_be_estimated
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import take
 from aicfit.numerics.distributions import t_quantile
@@ -105,7 +105,8 @@ def _is_candidate(kind: type[Estimated], question: Question, rows: Judged) -> Fl
         return can_tell
     if kind in question.presumed:
         return can_tell & kind.can_apply(rows.batch, question.dated)
-    return can_tell & (screen(kind, summary, question.dated, rows.batch) | (summary.n <= kind.unscreened_rows))
+    is_suspected = kind.is_suspected(Residuals(rows.batch, summary, question.dated))
+    return can_tell & (is_suspected | (summary.n <= kind.unscreened_rows))
 
 
 def _tried(rival: Rival, rows: Judged, entries: Integers) -> Trial:

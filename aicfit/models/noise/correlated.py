@@ -96,15 +96,17 @@ class Correlated(Estimated):
     def estimate(cls, batch: Batch, degree: Integers, low: Floats, high: Floats) -> "Correlated":
         """A flexible curve absorbs a correlation that outlasts one of its bends, and leaves rho free to run to 1.
 
-        Such a rho is estimated again, at one degree above that which the rows support.
+        Such a rho is estimated again, at one degree above that which the rows support, but not to below one bend.
         """
         noise = cls._at_degree(batch, degree, high - low)
         rho, step = noise.values.T
-        if len(lasting := np.flatnonzero(rho > np.exp(-step * (degree + 1) / (high - low)))):
+        of_one_bend = np.exp(-step * (degree + 1) / (high - low))
+        if len(lasting := np.flatnonzero(rho > of_one_bend)):
             some, flexible = batch.of(lasting), degree[lasting]
             supported = _supported_degree(summary_under(noise.of(lasting), some, int(flexible.max())))
             lower = np.minimum(supported + 1, flexible)
-            noise.values[lasting] = cls._at_degree(some, lower, (high - low)[lasting]).values
+            again = cls._at_degree(some, lower, (high - low)[lasting]).values[:, 0]
+            rho[lasting] = np.maximum(again, of_one_bend[lasting])
         return noise
 
     @classmethod

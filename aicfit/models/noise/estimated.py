@@ -1,6 +1,7 @@
 """Noise whose shape is estimated from the rows, by REML at a flexible degree, and shared by all candidates."""
 
 from abc import abstractmethod
+from functools import cached_property
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -9,19 +10,42 @@ from aicfit.fold.batch import Batch
 from aicfit.models.noise.base import Noise
 from aicfit.numerics import polynomial
 from aicfit.numerics.arrays import Flags, Floats, Index, Integers
+from aicfit.numerics.curves import curves_of
 from aicfit.numerics.polynomial import Summary
 
 FLEXIBLE_DEGREE = 10
+SCREENED_ROWS = 30_000
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
-class Residuals(NamedTuple):
-    """A batch's residuals at the flexible degree, under equal noise."""
+class Residuals:
+    """A batch's residuals at the flexible degree, under equal noise. A screen works out only what it asks for."""
 
-    batch: Batch
-    values: Floats  # zero at the padding
-    df: Integers
-    sorted_x: Floats
-    dated: bool
+    def __init__(self, batch: Batch, summary: Summary, dated: bool) -> None:
+        """The summary has the batch's groups alone."""
+        self.batch = batch
+        self.dated = dated
+        self._summary = summary
+        self._degree = flexible_degree(summary)
+        self.df = np.maximum(batch.counts - self._degree - 1, 1)
+
+    @cached_property
+    def values(self) -> Floats:
+        """Zero at the padding."""
+        batch = self.batch
+        return batch.zero_padding(batch.y - curves_of(self._summary, self._degree).at(batch.x))
+
+    @cached_property
+    def sorted_x(self) -> Floats:
+        return self.batch.sorted_x()
+
+    def thinned(self) -> "Residuals":
+        """Of some rows from all over a long group, in steps that match no period in the data."""
+        batch = self.batch
+        if batch.width < 2 * SCREENED_ROWS or batch.real is not None:
+            return self
+        positions = np.sort(np.arange(SCREENED_ROWS) * GOLDEN_RATIO % 1 * batch.width).astype(np.intp)
+        return Residuals(batch.columns(positions), self._summary, self.dated)
 
 
 class Rival(NamedTuple):

@@ -65,11 +65,8 @@ class Unequal(Estimated):
         if len(self.values) > 1:
             return "unequal noise"
         offset, power = self.values[0, :2]
-        x = (
-            "x"
-            if offset == 0
-            else f"(x {'+' if offset > 0 else '-'} {_rounded_offset(offset, self.values[0, 3]):.12g})"
-        )
+        sign, low = "+" if offset > 0 else "-", self.value("low")[0, 0]
+        x = f"(x {sign} {_rounded_offset(offset, low):.12g})" if offset else "x"
         return f"noise that {'grows' if power > 0 else 'shrinks'} as {x}^{power:.2g}".removesuffix("^1")
 
     def document(self) -> dict[str, object]:
@@ -88,6 +85,7 @@ class Unequal(Estimated):
     @classmethod
     @np.errstate(divide="ignore", invalid="ignore")
     def is_suspected(cls, residuals: Residuals) -> Flags:
+        residuals = residuals.thinned()
         batch, squares = residuals.batch, residuals.values**2
         # There the flexible curve passes through the sparse rows, so their residuals say nothing of their noise.
         suspected: Flags = _is_lopsided(residuals.sorted_x, batch.counts, LOPSIDED) & (batch.counts <= FEW_ROWS)
