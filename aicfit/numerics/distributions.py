@@ -6,7 +6,6 @@ is loaded only for the rest.
 
 import math
 from functools import lru_cache
-from statistics import NormalDist
 from typing import TypeVar
 
 import numpy as np
@@ -29,6 +28,8 @@ def t_quantile(share: float, df: Numbers) -> Floats:
 @lru_cache(maxsize=10_000)
 def _t_quantile(share: float, df: float) -> float:
     """Fisher's series in 1/df, and then Newton's method on the logarithms of t and of its tail."""
+    from statistics import NormalDist
+
     if not df > 0:
         return math.nan
     share = min(share, math.nextafter(1, 0))

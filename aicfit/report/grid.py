@@ -3,8 +3,6 @@
 import textwrap
 from itertools import zip_longest
 
-from rich.cells import cell_len, chop_cells
-
 from aicfit.report.document import Column
 from aicfit.wording import printable
 
@@ -71,16 +69,27 @@ class Grid:
 
 
 def _widest(cells: list[str]) -> int:
-    return max(map(len if "".join(cells).isascii() else cell_len, cells))
+    return max(map(len if "".join(cells).isascii() else width_of, cells))
 
 
 def _wrapped(cell: str, width: int) -> list[str]:
-    if cell_len(cell) <= width:
+    if width_of(cell) <= width:
         return [cell]
+    from rich.cells import chop_cells
+
     return [piece for line in textwrap.wrap(cell, width, break_on_hyphens=False) for piece in chop_cells(line, width)]
 
 
 def _padded(cells: list[str], width: int, right: bool) -> list[str]:
     if right:
         return [cell.rjust(width) for cell in cells]
-    return [cell.ljust(width) if cell.isascii() else cell + " " * (width - cell_len(cell)) for cell in cells]
+    return [cell.ljust(width) if cell.isascii() else cell + " " * (width - width_of(cell)) for cell in cells]
+
+
+def width_of(text: str) -> int:
+    """In a terminal's columns."""
+    if max(text, default="") < "\u0300":  # where the combining marks start, which take none
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)

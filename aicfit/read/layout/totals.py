@@ -62,6 +62,8 @@ def categories_among(labels: Sequence[str]) -> set[str]:
 
 def says(words: str, label: str) -> bool:
     """Whether the whole label is one of these words."""
+    if not any(map(str.isalpha, label)):  # as in most files, which are then spared compiling the words
+        return False
     return bool(re.fullmatch(rf"(?i)[\s*]*(?:{words})[\s:.*]*(?:\(.*\):?\s*)?", label[:99]))
 
 

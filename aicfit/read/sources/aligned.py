@@ -3,7 +3,6 @@
 import re
 from bisect import bisect
 from functools import cached_property
-from statistics import median_low
 from typing import TypeAlias
 
 from aicfit.errors import AicfitError
@@ -76,7 +75,8 @@ class Aligner:
 
 def _middle(spans: tuple[Span, ...]) -> Span:
     starts, ends = zip(*spans, strict=True)
-    return median_low(starts), median_low(ends)
+    middle = (len(spans) - 1) // 2
+    return sorted(starts)[middle], sorted(ends)[middle]
 
 
 def _overlap(one: Span, other: Span) -> bool:

@@ -85,9 +85,9 @@ def _kind_by_form(cell: str) -> Kind:
         return "number"
     if not any(map(str.isdigit, cell)):
         return "text"
-    if dates.DATE.fullmatch(cell):
+    if re.fullmatch(dates.DATE, cell):
         return "date"
-    if dates.DURATION.fullmatch(cell):
+    if re.fullmatch(dates.DURATION, cell):
         return "duration"
     number, unit = split_unit(cell)
     return "quantity" if unit and _is_number(number) else "text"

@@ -24,15 +24,15 @@ _DAYS = (
 )
 _ZONE = r"Z|UTC|GMT|[-+]\d\d(?::?\d\d)?"
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
-DATE = re.compile(rf"({'|'.join(_DAYS)})(?:(?:T|,? +){CLOCK} ?({_ZONE})?)?", re.ASCII)
-DURATION = re.compile(
-    r"(?P<sign>-)?(?:(?P<days>\d+) days?,? \+?)?(?P<clock>\d+:\d\d(?::\d\d)?(?:[.,]\d+)?)(?: ?(?P<half>[AaPp][Mm]))?",
-    re.ASCII,
+# These are compiled when first used, since most files have no dates.
+DATE = rf"(?a)({'|'.join(_DAYS)})(?:(?:T|,? +){CLOCK} ?({_ZONE})?)?"
+DURATION = (
+    r"(?a)(?P<sign>-)?(?:(?P<days>\d+) days?,? \+?)?"
+    r"(?P<clock>\d+:\d\d(?::\d\d)?(?:[.,]\d+)?)(?: ?(?P<half>[AaPp][Mm]))?"
 )
-_PARTS = re.compile(
-    r"(?P<day>.*?)(?:(?:T|,? +)(?P<clock>\d\d?:\d\d)(?::\d\d(?:[.,]\d+)?)?"
-    rf" ?(?P<half>[AaPp][Mm])? ?(?P<zone>{_ZONE})?)?",
-    re.ASCII,
+_PARTS = (
+    r"(?a)(?P<day>.*?)(?:(?:T|,? +)(?P<clock>\d\d?:\d\d)(?::\d\d(?:[.,]\d+)?)?"
+    rf" ?(?P<half>[AaPp][Mm])? ?(?P<zone>{_ZONE})?)?"
 )
 
 
@@ -62,7 +62,7 @@ def is_compact(cell: str) -> bool:
 
 def duration(text: str) -> float:
     """In seconds."""
-    if not (found := DURATION.fullmatch(text.strip())):
+    if not (found := re.fullmatch(DURATION, text.strip())):
         return math.nan
     size = _seconds(found["clock"], half=(found["half"] or "").lower())
     sign = -1 if found["sign"] else 1
@@ -116,7 +116,7 @@ def parse(text: str, date_format: str) -> float:
 @lru_cache(maxsize=50_000)
 def moment(text: str, day_format: str, zoned: bool) -> float:
     """To the minute. Times with and without an offset cannot be put on one axis, so a column must have all or none."""
-    if not (parts := _PARTS.fullmatch(text)) or bool(parts["zone"]) != zoned:
+    if not (parts := re.fullmatch(_PARTS, text)) or bool(parts["zone"]) != zoned:
         return math.nan
     clock = duration(parts["clock"] + (parts["half"] or "")) if parts["clock"] else 0
     return parse(parts["day"], day_format) + 1e6 * clock - (_utc_offset(parts["zone"]) if zoned else 0)

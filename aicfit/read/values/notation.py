@@ -156,7 +156,7 @@ def mixed_zones(place: str) -> AicfitError:
 
 
 def _dates_in(cells: Sequence[str]) -> list[re.Match[str]]:
-    return [found for cell in cells if (found := dates.DATE.fullmatch(cell.strip(PADDING)))]
+    return [found for cell in cells if (found := re.fullmatch(dates.DATE, cell.strip(PADDING)))]
 
 
 def _likeliest(formats: list[str], found: Sequence[re.Match[str]]) -> list[str]:

@@ -6,10 +6,8 @@ import shutil
 import textwrap
 from typing import TextIO
 
-from rich.cells import cell_len
-
 from aicfit.report.document import Code, Column, Line, Report, Table
-from aicfit.report.grid import Grid
+from aicfit.report.grid import Grid, width_of
 from aicfit.wording import listed, printable
 
 WIDTH = 80
@@ -93,7 +91,7 @@ def _write_rows(rows: list[str], out: TextIO) -> None:
 
 
 def _filled(text: str, indent: str) -> str:
-    width = WIDTH - min(max(cell_len(text) - len(text), 0), WIDTH // 2)  # East Asian characters take two columns
+    width = WIDTH - min(max(width_of(text) - len(text), 0), WIDTH // 2)  # East Asian characters take two columns
     if len(text) <= width:
         return text
     return textwrap.fill(text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
@@ -101,7 +99,7 @@ def _filled(text: str, indent: str) -> str:
 
 def _wrapped_code(code: str) -> str:
     """A long expression goes in brackets, and breaks before an operator, so that it can still be pasted."""
-    if cell_len(code) <= WIDTH:
+    if width_of(code) <= WIDTH:
         return code
     name, _, expression = code.partition(" = ")
     bound = _UNBREAKABLE.sub(lambda found: found[0].replace(" ", "\0"), expression)
