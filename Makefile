@@ -23,6 +23,7 @@ bench: .venv/.has-bench
 	$(BIN)/python benchmarks/library.py $(JOBS)
 
 figures: .venv/.has-
+	$(BIN)/python benchmarks/plain_aic.py sample_data/saturating.csv docs/images/plain-aic.png
 	$(BIN)/aicfit select sample_data/cubic.csv -q --plot docs/images/select.png
 	$(BIN)/aicfit select sample_data/calibration.csv -q -k 3 --plot docs/images/calibration.png
 	$(BIN)/aicfit select sample_data/saturating.csv -q --plot docs/images/swings.png

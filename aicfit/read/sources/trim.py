@@ -1,6 +1,7 @@
 """Takes out of a block what is no data: totals, repeated headers, and whatever follows the table."""
 
 import io
+from functools import cached_property
 
 from aicfit.errors import Notice
 from aicfit.read.layout.header import HEADER_LINES
@@ -19,17 +20,26 @@ class Trimmer:
     def __init__(self, layout: Layout, name: str, has_keys: bool) -> None:
         self.name = name
         self.page = layout.page
-        self.table = table = layout.table
-        start = table.header.number if table.header else table.rows[0].number
-        top = b"".join(self.page.texts[start - 1 : table.rows[0].number - 1])
-        self.heading = self._lines(top, start)[:HEADER_LINES]  # the names and units, which `cat` repeats
-        categories = categories_among([row.label for row in table.rows])
-        labels_are_keys = has_keys and sum(says(TOTALS, row.label) for row in table.rows) > 2
-        self.has_subtotals = not labels_are_keys and not any(says(TOTALS, label) for label in categories)
+        self.table = layout.table
+        self._has_keys = has_keys
+
+    @cached_property
+    def heading(self) -> list[Line]:
+        """The names and units, which `cat` repeats."""
+        first_row = self.table.rows[0].number
+        start = self.table.header.number if self.table.header else first_row
+        return self._lines(b"".join(self.page.texts[start - 1 : first_row - 1]), start)[:HEADER_LINES]
+
+    @cached_property
+    def has_subtotals(self) -> bool:
+        """Whether a row labelled Total among the others is a total, and not a group or a category of that name."""
+        labels = [row.label for row in self.table.rows]
+        are_keys = self._has_keys and sum(says(TOTALS, label) for label in labels) > 2
+        return not are_keys and not any(says(TOTALS, label) for label in categories_among(labels))
 
     def at_a_glance(self, block: Block) -> tuple[Block, list[Notice]]:
         """Nearly always a search for some words, and a look at the last row, show that there is nothing to do."""
-        if self.has_subtotals and may_hold_totals(block.data):
+        if may_hold_totals(block.data) and self.has_subtotals:
             return self.closely(block)
         if not block.last:
             return block, []

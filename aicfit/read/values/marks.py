@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from aicfit.errors import AicfitError
@@ -11,6 +12,8 @@ from aicfit.wording import option, quoted
 
 if TYPE_CHECKING:
     from aicfit.read.table import Column, Table
+
+_ALIKE_BUT_ZERO = str.maketrans("23456789", "1" * 8)
 
 
 class DecimalMark(NamedTuple):
@@ -105,7 +108,7 @@ def _evidence(cells: Sequence[str]) -> _Evidence:
     for cell in cells:
         if "." in cell or "," in cell or not cell.isascii():
             number = split_unit(cell)[0]
-            if (proven := _proven_by(number)) is not None:
+            if (proven := _proven_by(number.translate(_ALIKE_BUT_ZERO))) is not None:
                 proofs[proven].append(number)
     mark = max(".,", key=lambda mark: len(proofs[mark]))
     if not proofs[mark]:
@@ -113,6 +116,7 @@ def _evidence(cells: Sequence[str]) -> _Evidence:
     return _Evidence(mark, _has_thousands(proofs[mark], proofs[""], mark), proofs[""])
 
 
+@lru_cache(maxsize=1_000)
 def _proven_by(number: str) -> str | None:
     """The decimal mark; "" where its marks prove nothing, and None where it has none or is no number."""
     readings = [mark for mark in ".," if NUMBER[mark].fullmatch(number)]

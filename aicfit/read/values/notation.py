@@ -4,7 +4,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from aicfit.errors import AicfitError
@@ -67,8 +68,8 @@ def _refuse_months(table: "Table", column: "Column") -> None:
     """As numbers, 12.2022 and 01.2023 are out of order, and 202212 and 202301 are far apart."""
     cells = {cell.strip() for cell in column.cells} - {""}
     for date_format, pattern in _MONTHS.items():
-        found = [re.fullmatch(pattern, cell) for cell in cells]
-        if len(found) > 2 and all(found) and len({month["year"] for month in found if month}) > 1:
+        found = list(takewhile(bool, map(partial(re.fullmatch, pattern), cells)))
+        if len(found) == len(cells) > 2 and len({month["year"] for month in found if month}) > 1:
             hint = f"Give {option('date_format', date_format)} if they are, or {option('decimal', '.')} if not."
             raise AicfitError(f"Values like {quoted(min(cells))} look like months.", hint, table.place_of(column))
 
