@@ -58,7 +58,8 @@ class _Inverting(Answering):
             batch.groups, batch.values, batch.given, np.inf if self.options.known_y else self.options.replicates
         )
         roots = np.bincount(found.reading, minlength=len(batch.values))
-        y, groups = batch.values[found.reading], batch.groups[found.reading]
+        y = batch.values[found.reading]
+        groups = batch.groups[found.reading]
         positions = {"x": found.x, "x_low": found.low, "x_high": found.high}
         columns: Block = {
             "y": y,

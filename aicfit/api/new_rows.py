@@ -122,7 +122,8 @@ class NewRows:
                 )
 
     def _asked(self) -> Asked:
-        subject, names = self.model.subject, {role: self._keywords.get(role) for role in "xy"}
+        subject = self.model.subject
+        names = {role: self._keywords.get(role) for role in "xy"}
         for role, name in names.items():
             require(name is None or is_name(name), f"{option(role)} takes a column's name or number.")
         named = {role: str(name) for role, name in names.items() if name is not None}

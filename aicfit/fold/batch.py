@@ -85,7 +85,8 @@ class Batch(NamedTuple):
 
     def _reordered(self, order: Integers, counts: Integers) -> "Batch":
         """Only the first `counts` of each group's positions in this order are real."""
-        entries, positions = np.arange(len(order))[:, None], np.arange(self.width)
+        entries = np.arange(len(order))[:, None]
+        positions = np.arange(self.width)
         real = positions < counts[:, None]
         if real.all():
             return Batch(self.groups, self.rows.take((entries, order)))

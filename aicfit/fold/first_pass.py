@@ -56,13 +56,15 @@ def _here(
 
     freed_as_used = (first.pop(0) for _ in range(len(first)))
     every = gathered(chain(freed_as_used, blocks), dataset)
-    again, read = partial(_fold_again, dataset), partial(_read_again, dataset)
+    again = partial(_fold_again, dataset)
+    read = partial(_read_again, dataset)
     if not dataset.can_be_read_again:
         from aicfit.fold.spool import Spool
 
         spool = Spool()
         every = spool.recording(every)
-        again, read = partial(_fold_spooled, spool), partial(spool.replay)
+        again = partial(_fold_spooled, spool)
+        read = partial(spool.replay)
     sampler = Sample(SAMPLED_ROWS, RUN)
     state, draws = fold_rows(every, Both(reducer_for(None), sampler))
     return state, Streamed(again, Held.of(sampler.rows_of(draws), len(dataset.census.codes)), read)
@@ -84,7 +86,8 @@ def _on_cluster(dataset: Dataset, reducer: Reducer[State], stack: ExitStack) -> 
     dataset.options = dataset.options._replace(scheduler=stack.enter_context(connected(dataset.options.scheduler)))
     sampler = Sample(SAMPLED_ROWS, RUN)
     state, draws = fold(dataset, Both(reducer, sampler))
-    rows, count = sampler.rows_of(draws), len(dataset.census.codes)
+    rows = sampler.rows_of(draws)
+    count = len(dataset.census.codes)
     if not _can_be_held(dataset, HELD_ROWS):
         return state, Streamed(partial(_fold_again, dataset), Held.of(rows, count), partial(_read_again, dataset))
     if rows.size < dataset.census.used:

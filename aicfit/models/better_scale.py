@@ -71,7 +71,8 @@ class _Trial:
 
     def _best(self, scales: Scales, entries: Integers, textbook: bool) -> tuple[Floats, Integers]:
         """The criterion and the degree."""
-        family, everywhere = self.family.with_options(textbook=textbook), np.ones(len(entries), bool)
+        family = self.family.with_options(textbook=textbook)
+        everywhere = np.ones(len(entries), bool)
         fits = on_scales(scales, family, self.rows.only(entries), self.noise, everywhere, self.dated).comparison
         value = fits.scores._replace(criterion=self.criterion[entries]).value_of_best()
         value = np.where(fits.fitted & ~np.isnan(value), value, np.inf)

@@ -136,7 +136,8 @@ def with_rules(comparison: Degrees, rows: Held) -> Degrees:
 
 
 def _not_a_series(disorder: Disorder) -> RowError:
-    place, correlated = int(disorder.rows.place[0]), option("noise", "correlated")
+    place = int(disorder.rows.place[0])
+    correlated = option("noise", "correlated")
     if disorder.is_repeat:
         apart = f", or fit each series on its own with {option('by')}" if disorder.rows.group is None else ""
         hint = f"Average the rows of each x{apart}."

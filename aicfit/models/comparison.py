@@ -206,7 +206,8 @@ class Comparison(ABC):
             return ()
         scores = self.scores
         tried = np.flatnonzero(scores.tried[group])
-        rss, k = self.misfit[group, tried], scores.k[group, tried]
+        rss = self.misfit[group, tried]
+        k = scores.k[group, tried]
         residual_df = self.best.residual_df[group] + scores.k[group, scores.best[group]] - k[1:]
         test = self.noise.nested_test(rss[:-1], rss[1:], np.diff(k), residual_df)
         terms = [self.label(group, at).terms for at in tried.tolist()]

@@ -55,13 +55,15 @@ def surveyed(
     """The first pass. Dates become days since the `origin`, which is by default the earliest of them."""
     with first_pass(dataset, partial(family.reducer, noise), held_rows) as (state, rows):
         dataset.require_sound()
-        summary, suspects = state.summaries.of_all(rows.count), state.suspect_rows()
+        summary = state.summaries.of_all(rows.count)
+        suspects = state.suspect_rows()
         refuse_extreme_scale(summary.effects, dataset.roles.y.column.label)
         if not dataset.roles.dated:
             origin = None
         else:
             origin = float(min(summary.low[summary.n > 0], default=0)) if origin is None else origin
-            summary, rows = rescale_x(summary, origin, DAY), rows.in_days(origin)
+            summary = rescale_x(summary, origin, DAY)
+            rows = rows.in_days(origin)
         yield (
             subject_of(dataset, origin),
             Survey(rows, named_noise(noise, dataset), summary, in_days(suspects, origin)),

@@ -60,7 +60,8 @@ class Bands:
 
     def _multipliers(self, groups: Integers, x: Floats) -> tuple[Floats, Floats]:
         """Doubt about the noise's shape costs degrees of freedom, by Satterthwaite's rule."""
-        plain, df = self.multiplier[groups, None], np.maximum(self.residual_df[groups, None], 1)
+        plain = self.multiplier[groups, None]
+        df = np.maximum(self.residual_df[groups, None], 1)
         if (doubt := self.noise.of(groups).doubt(x, df)) is None:
             return plain, plain
         for_curve, for_reading = (np.where(it > 0, self._t(1 / df + it / 2), plain) for it in doubt)

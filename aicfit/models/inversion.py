@@ -56,12 +56,15 @@ def _solve_some(bands: Bands, groups: Integers, curves: Integers, readings: Read
         return fit.value_at(batch, x.reshape(shape)).ravel()
 
     landmarks = fit.landmarks(groups)
-    grid, rounding = search_grid(landmarks), 32 * EPSILON * np.fmax.reduce(abs(fit.value_at(groups, landmarks)), 1)
+    grid = search_grid(landmarks)
+    rounding = 32 * EPSILON * np.fmax.reduce(abs(fit.value_at(groups, landmarks)), 1)
     roots = crossings(height, Table.of(grid, fit.value_at(groups, grid)), curves, readings.y, rounding)
     found = _nearest(fit, readings.group, *roots)
     if readings.share is None:
         return found
-    x, own, span = found.x, take(readings, found.reading), np.ptp(landmarks, axis=1)[curves[found.reading]]
+    x = found.x
+    own = take(readings, found.reading)
+    span = np.ptp(landmarks, axis=1)[curves[found.reading]]
     beyond_band = partial(_beyond_band, bands, own)
     slope = (height(x + 1e-6 * span, curves[found.reading]) - own.y) / (1e-6 * span)
     is_exact = bands.noise_variance[own.group] == 0
@@ -72,7 +75,8 @@ def _solve_some(bands: Bands, groups: Integers, curves: Integers, readings: Read
 
 def _nearest(fit: Curve, groups: Integers, reading: Integers, x: Floats) -> Solutions:
     """Of the roots, with no intervals yet. `groups` has that of each reading."""
-    distance, nearest = beyond_range(fit, groups[reading], x), np.full(len(groups), np.inf)
+    distance = beyond_range(fit, groups[reading], x)
+    nearest = np.full(len(groups), np.inf)
     np.minimum.at(nearest, reading, distance)
     wanted = (distance == nearest[reading]) | (distance <= MARGIN * (fit.high - fit.low)[groups[reading]])
     unsolved = np.flatnonzero(nearest == np.inf)
@@ -85,7 +89,8 @@ def _beyond_band(bands: Bands, readings: Readings, x: Floats, rows: Integers) ->
     """By how much these readings lie outside the prediction band at these x."""
     assert readings.share is not None
     batch, shape = laid_out(readings.group[rows])
-    x, share = x.reshape(shape), readings.share[rows].reshape(shape)
+    x = x.reshape(shape)
+    share = readings.share[rows].reshape(shape)
     given = None if readings.given is None else readings.given[rows].reshape(shape)
     band = bands.at(batch, x, bands.noise.of(batch).band_variance(x, given) * share)
     return (

@@ -113,13 +113,18 @@ def _try_batch(kind: type[Estimated], must_win: bool, dated: bool, batch: Batch)
     trial = _no_trial(kind, len(batch.groups))
     if not len(at := np.flatnonzero(is_worth_it)):
         return trial
-    batch, wild, equal, low, high = batch.of(at), wild[at], take(equal, at), low[at], high[at]
+    batch = batch.of(at)
+    wild = wild[at]
+    equal = take(equal, at)
+    low = low[at]
+    high = high[at]
     noise = kind.estimate(batch.without(wild), flexible_degree(equal), low, high)
     explained = _explained(noise, batch, wild)
     if len(again := np.flatnonzero(explained.any(1))):
         wild &= ~explained
         equal = _flexible_summary(Equal(), batch.without(wild))
-        rows, degree = batch.of(again).without(wild[again]), flexible_degree(equal)[again]
+        rows = batch.of(again).without(wild[again])
+        degree = flexible_degree(equal)[again]
         noise.values[again] = kind.estimate(rows, degree, low[again], high[again]).values
     trial.values[at], trial.found[at] = noise.values, True
     if must_win:
@@ -152,7 +157,8 @@ def _advantage(noise: Estimated, batch: Batch, equal: Summary) -> Floats:
     advantage = np.zeros(len(degree))
     if len(at := np.flatnonzero((gain >= noise.least_gain) & noise.is_large(batch))):
         noise, batch = noise.of(at), batch.of(at)
-        plain, shaped = _best_free_fit(Equal(), batch), _best_free_fit(noise, batch)
+        plain = _best_free_fit(Equal(), batch)
+        shaped = _best_free_fit(noise, batch)
         advantage[at] = np.where(_is_everywhere(noise, batch, shaped.curves), plain.bic - shaped.bic, 0)
     return advantage
 
@@ -161,7 +167,8 @@ def _advantage(noise: Estimated, batch: Batch, equal: Summary) -> Floats:
 def _best_free_fit(noise: Noise, batch: Batch) -> FreeFit:
     """By BIC with a correction like AICc's, without which a degree near n/2 wins by chance."""
     summary = summary_under(noise, batch, min(batch.width // 2, FREE_DEGREE))
-    degrees, n = np.arange(summary.nodes.shape[1]), summary.n[:, None]
+    degrees = np.arange(summary.nodes.shape[1])
+    n = summary.n[:, None]
     k = degrees + 2 + np.reshape(noise.parameters, (-1, 1))
     corrected_k = np.where(n >= CORRECTED_ROWS, k * n / (n - k - 1), k)
     values = bic(noise.log_likelihood(summary.rss, n, summary.log_weight[:, None]), corrected_k, n)

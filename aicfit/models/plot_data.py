@@ -150,7 +150,8 @@ def _axis(x: Floats, low: float, high: float, scale: Transform, is_dated: bool) 
     """The grid; whether the axis is logarithmic; and where there is a blank, the x above which it is."""
     if not is_dated and ((scale.is_logarithm and high > 10 * low) or _is_dilution(x, low, high)):
         return np.geomspace(low, high, GRID_POINTS), True, 0
-    grid, least = _linear_grid(x, low, high), float(x[x > 0].min(initial=high))
+    grid = _linear_grid(x, low, high)
+    least = float(x[x > 0].min(initial=high))
     if low == 0 and not is_dated and _is_dilution(x[x > 0], least, high):
         return np.union1d(grid, np.geomspace(least, high, GRID_POINTS)), False, least
     return grid, False, 0

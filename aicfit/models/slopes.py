@@ -33,7 +33,8 @@ class Extrema(NamedTuple):
 @np.errstate(all="ignore")
 def slope_of(bands: Bands, entries: Integers, x: Floats) -> Slope:
     """x is (entry, point). It is by central differences, of the curve and of its gradient in the parameters."""
-    curve, slope = bands.curves[0], _slope(bands.curves[0], entries, x)
+    curve = bands.curves[0]
+    slope = _slope(bands.curves[0], entries, x)
     left, right, width = _neighbours(curve, entries, x)
     gradient = (_gradient(curve, entries, right) - _gradient(curve, entries, left)) / width[:, None]
     variance = np.einsum("bjp,bjp->bp", gradient, gradient) * curve.coefficient_variance[entries, None]
@@ -72,7 +73,9 @@ def extrema_of(bands: Bands, entries: Integers) -> Extrema:
     heights = fit.scales.y.inverse(fit.value_at(entries, along))
     least = FLAT * np.maximum(np.ptp(heights, axis=1), 1e-3 * abs(heights).max(1)) / span
     is_clear = abs(slopes) > least[:, None]
-    owner, grid, rises = is_clear.nonzero()[0], grid[is_clear], slopes[is_clear] > 0
+    owner = is_clear.nonzero()[0]
+    grid = grid[is_clear]
+    rises = slopes[is_clear] > 0
     turns = np.flatnonzero((rises[1:] != rises[:-1]) & (owner[1:] == owner[:-1]))
     curve = owner[turns]
 

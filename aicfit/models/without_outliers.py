@@ -18,7 +18,8 @@ def degrees_without(outliers: Rows, choice: Choice, survey: Survey, dated: bool)
     groups = np.flatnonzero(np.bincount(outliers.groups))
     comparison = _taken_off(outliers, groups, choice)
     if comparison is None:
-        family, rows = choice.comparison.family, survey.rows.only(groups, omitting=outliers.place)
+        family = choice.comparison.family
+        rows = survey.rows.only(groups, omitting=outliers.place)
         summary = rows.fold(family.reducer(survey.noise, rows)).summaries.of_all(rows.count)
         comparison = choose(family, Survey(rows, survey.noise, summary), dated).comparison
     degrees = zip(groups.tolist(), comparison.chosen_degrees(), strict=True)
@@ -28,7 +29,8 @@ def degrees_without(outliers: Rows, choice: Choice, survey: Survey, dated: bool)
 def _taken_off(outliers: Rows, groups: Integers, choice: Choice) -> Degrees | None:
     """Long groups keep their noise, and the outliers come off their summary, which spares reading them again."""
     survey, family = choice.survey, choice.comparison.family
-    noise, summary = choice.comparison.noise.of(groups), take(survey.summary, groups)
+    noise = choice.comparison.noise.of(groups)
+    summary = take(survey.summary, groups)
     is_one_kind = len(noise.parts(len(groups))) == 1
     if summary.n.min() < LONG or not (is_one_kind and noise.is_gaussian) or noise.needs_order:
         return None

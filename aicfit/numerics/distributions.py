@@ -95,7 +95,8 @@ def is_significant(statistic: Floats, added: Numbers | int, residual_df: Numbers
     """Whether an F test has p below a limit of at most 0.05."""
     if not len(statistic):
         return np.zeros(0, bool)
-    a, b = residual_df / 2, np.broadcast_to(added, residual_df.shape) / 2
+    a = residual_df / 2
+    b = np.broadcast_to(added, residual_df.shape) / 2
     x = residual_df / (residual_df + added * statistic)
     in_tail = x < (a + 1) / (a + b + 2)
     fraction = _beta_fraction(a, b, x, TAIL_TERMS)

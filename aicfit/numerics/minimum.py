@@ -22,12 +22,17 @@ def minimise(function: Callable[[Floats], Floats], low: Floats, high: Floats, st
         trial = best + _GOLDEN * (np.where(goes_up, high, low) - best)
         at_trial = function(trial)
         is_better = at_trial < at_best
-        worse, at_worse = np.where(is_better, best, trial), np.where(is_better, at_best, at_trial)
-        best, at_best = np.where(is_better, trial, best), np.where(is_better, at_trial, at_best)
+        worse = np.where(is_better, best, trial)
+        at_worse = np.where(is_better, at_best, at_trial)
+        best = np.where(is_better, trial, best)
+        at_best = np.where(is_better, at_trial, at_best)
         is_below = worse < best
-        low, at_low = np.where(is_below, worse, low), np.where(is_below, at_worse, at_low)
-        high, at_high = np.where(is_below, high, worse), np.where(is_below, at_high, at_worse)
-    left, right = (best - low) * (at_high - at_best), (high - best) * (at_low - at_best)
+        low = np.where(is_below, worse, low)
+        at_low = np.where(is_below, at_worse, at_low)
+        high = np.where(is_below, high, worse)
+        at_high = np.where(is_below, at_high, at_worse)
+    left = (best - low) * (at_high - at_best)
+    right = (high - best) * (at_low - at_best)
     with np.errstate(invalid="ignore", divide="ignore"):
         vertex = best + ((high - best) * right - (best - low) * left) / (2 * (left + right))
     at_an_end = np.where(np.isnan(at_low), low, high)

@@ -40,7 +40,8 @@ class Kind(NamedTuple):
             return Frame(np.zeros(len(x)), abs(x).max(1))
         low, high = x.min(1), x.max(1)
         if self.shape.axis == "logarithmic":
-            low, high = np.log(np.where(x > 0, x, np.inf).min(1)), np.log(high)
+            low = np.log(np.where(x > 0, x, np.inf).min(1))
+            high = np.log(high)
         return Frame((low + high) / 2, (high - low) / 2)
 
     @np.errstate(divide="ignore", invalid="ignore")
@@ -92,7 +93,8 @@ class NamedCurves(NamedTuple):
     @np.errstate(all="ignore")
     def natural(self, zero: Floats | float = 0) -> tuple[Floats, Floats]:
         """The formula's parameters, with x counted from `zero`, and the root of their covariance for unit noise."""
-        frame, count = Frame(self.origin - zero, self.unit), self.amplitudes.shape[1]
+        frame = Frame(self.origin - zero, self.unit)
+        count = self.amplitudes.shape[1]
 
         def convert(amplitudes: Floats, inner: Floats) -> Floats:
             own = count - self.kind.has_baseline

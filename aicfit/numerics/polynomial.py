@@ -112,7 +112,8 @@ def less_rows(summary: Summary, x: Floats, y: Floats, whitening: Whitening) -> S
     """Without some of its independent rows. None if they weigh so much that taking them off would lose digits."""
     orthonormal = invert_upper(summary.factor).mT @ whitening.apply(evaluate_basis(summary.nodes, summary.scales, x))
     residuals = whitening.apply((y - summary.shift[:, None])[:, None]) - summary.effects[:, None] @ orthonormal
-    taken, rss_taken = orthonormal @ orthonormal.mT, np.vecdot(residuals, residuals)[:, 0]
+    taken = orthonormal @ orthonormal.mT
+    rss_taken = np.vecdot(residuals, residuals)[:, 0]
     if (np.linalg.eigvalsh(taken) > MOST_TAKEN).any():
         return None
     shrinking = np.linalg.cholesky(np.eye(taken.shape[1]) - taken, upper=True)

@@ -84,7 +84,9 @@ def crossings(function: Function, table: Table, curves: Integers, targets: Float
 def first_crossing(function: Function, start: Floats, step: Floats, farthest: Floats) -> Floats:
     """Where each of many functions first turns positive, going from its start in ever longer steps; else NaN."""
     inside, outside = start.copy(), np.full(len(start), np.nan)
-    going, distance, growth = np.flatnonzero(np.isfinite(start + step)), step.copy(), 1.2
+    going = np.flatnonzero(np.isfinite(start + step))
+    distance = step.copy()
+    growth = 1.2
     distance = np.where(distance == 0, np.copysign(farthest * 1e-27, distance), distance)
     undefined = np.full(len(start), np.nan)  # an x beyond the function's domain, which the steps then only approach
     for _ in range(MOST_STEPS):
@@ -100,7 +102,8 @@ def first_crossing(function: Function, start: Floats, step: Floats, farthest: Fl
         has_room = (abs(distance[going]) < farthest[going] * growth) | ~np.isnan(undefined[going])
         going = going[~(value > 0) & has_room]
     found = np.flatnonzero(np.isfinite(outside))
-    low, high = np.minimum(inside, outside)[found], np.maximum(inside, outside)[found]
+    low = np.minimum(inside, outside)[found]
+    high = np.maximum(inside, outside)[found]
     outside[found] = zeros_between(function, low, high, found)
     return outside
 
@@ -140,8 +143,10 @@ def _with_extrema(function: Function, table: Table) -> Table:
     """Each turn is moved to its true peak or trough."""
     if not len(turns := table.turns):
         return table
-    curve, flip = table.curve[turns], np.sign(table.y[turns - 1] - table.y[turns])
-    middle, width = table.x[turns], table.x[turns + 1] - table.x[turns - 1]
+    curve = table.curve[turns]
+    flip = np.sign(table.y[turns - 1] - table.y[turns])
+    middle = table.x[turns]
+    width = table.x[turns + 1] - table.x[turns - 1]
 
     def as_trough(share: Floats, which: Integers) -> Floats:
         """In shares of the bracket, since a tolerance that is relative to x is too coarse for timestamps."""
@@ -177,5 +182,6 @@ def _point_before(y: Floats, first: Integers, last: Integers, wanted: Floats) ->
     while (last - first > 1).any():
         middle = (first + last) // 2
         is_short = direction * (wanted - y[middle]) > 0
-        first, last = np.where(is_short, middle, first), np.where(is_short, last, middle)
+        first = np.where(is_short, middle, first)
+        last = np.where(is_short, last, middle)
     return first

@@ -149,7 +149,9 @@ def _pulls_of_rows(x: Floats, y: Floats, whitening: Whitening, curves: AnyCurves
 def _in_turn(pulls: _Pulls, rss: float) -> tuple[Floats, Floats]:
     """Takes the worst rows out one by one. Gives each row's gain, and the RSS, of the fit without those before it."""
     count = pulls.pull.shape[1]
-    gains, rss_before, is_out = np.zeros(count), np.zeros(count), np.zeros(count, bool)
+    gains = np.zeros(count)
+    rss_before = np.zeros(count)
+    is_out = np.zeros(count, bool)
     floor = EXACT_SHARE * rss
     for _ in range(min(count, MOST_TAKEN_OUT)):
         gains[~is_out], rss_before[~is_out] = pulls.gain[0, ~is_out], rss

@@ -114,7 +114,8 @@ def _values_column(table: Table, asked: Asked) -> Column:
 
 def _rows(piece: Piece, table: Table, fields: list[Field], others: dict[str, Field], asked: Asked) -> AskedRows:
     columns = finite_values(piece, [*fields, *others.values()], table).columns
-    values, found = columns[: len(fields)], dict(zip(others, columns[len(fields) :], strict=True))
+    values = columns[: len(fields)]
+    found = dict(zip(others, columns[len(fields) :], strict=True))
     for field, own in zip(fields, values, strict=True) if table.options.missing == "error" else ():
         refuse_any(np.isnan(own), piece, table, field.column, "The value is missing.", "Fill it in.", own)
     if (given := found.get("given")) is not None:

@@ -49,7 +49,8 @@ class Census:
         """For another pass, in which the groups keep their numbers."""
         census = Census(self.grouped, self.notes_sources)
         census.codes = dict(self.codes)
-        census.dropped, census.log_jacobian = np.zeros_like(self.dropped), np.zeros_like(self.log_jacobian)
+        census.dropped = np.zeros_like(self.dropped)
+        census.log_jacobian = np.zeros_like(self.log_jacobian)
         return census
 
     def admit(self, block: Block) -> Rows:
@@ -127,7 +128,8 @@ class Census:
             self._add([key for key, code in zip(keys, known, strict=True) if code is None and key])
             known = [self.codes.get(key, -1) if code is None else code for key, code in zip(keys, known, strict=True)]
             more = (0, len(self.codes) - len(self.dropped))
-            self.dropped, self.log_jacobian = np.pad(self.dropped, more), np.pad(self.log_jacobian, more)
+            self.dropped = np.pad(self.dropped, more)
+            self.log_jacobian = np.pad(self.log_jacobian, more)
         codes = np.array(known, np.intp)
         keyed = codes >= 0
         if log_jacobian is not None:

@@ -151,7 +151,8 @@ def _with_levels(read: Callable[[], Piece], categories: Mapping[int, Column], op
     from aicfit.read.levels import codes_of
 
     piece, levels = read(), {}
-    values, first = list(piece.values), len(piece.keys) - len(categories)
+    values = list(piece.values)
+    first = len(piece.keys) - len(categories)
     for (at, column), keys in zip(categories.items(), piece.keys[first:], strict=True):
         codes = codes_of(keys.names, options)
         values.insert(at, codes[keys.codes])

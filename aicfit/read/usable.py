@@ -147,7 +147,8 @@ def finite_values(piece: Piece, fields: Sequence[Field], table: Table, source: i
             values = np.where(np.isin(values, table.vocabulary.sentinels), np.nan, values)
         columns.append(values)
         least, most = (EARLIEST, LATEST) if field.kind == "date" else (-MAX_VALUE, MAX_VALUE)
-        low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
+        low = values.min(initial=np.inf)
+        high = values.max(initial=-np.inf)
         if not (low > least and high < most):
             has_gaps = True
             fault = "This date is not in the years 1 to 9999." if field.kind == "date" else "{:g} is too large to fit."

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reference import ROOT
 
 import aicfit
 from aicfit.api import keywords
@@ -125,5 +126,5 @@ def test_a_type_checker_catches_wrong_keywords(tmp_path):
     ]
     (tmp_path / "user.py").write_text("\n".join(lines))
     command = [sys.executable, "-m", "mypy", "--follow-imports=silent", str(tmp_path / "user.py")]
-    report = subprocess.run(command, capture_output=True, text=True, cwd=aicfit.__path__[0] + "/..").stdout
+    report = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stdout
     assert {int(line.split(":")[1]) for line in report.splitlines() if ": error:" in line} == {4, 5, 6, 7}

@@ -53,7 +53,8 @@ def saved_curve(curve: Curve, entry: int) -> SavedCurve:
 def kinds_of(saved: SavedCurves, given: Noise, noise: Noise, scales: Scales) -> CurveKinds:
     """`noise` is that of each group's winner."""
     expect(all(len(group.candidates) == len(saved.names) == len(saved.needs) for group in saved.groups), "candidates")
-    scoring, n = Scoring(given, saved.criterion, saved.count_variance), np.array([it.n for it in saved.groups])
+    scoring = Scoring(given, saved.criterion, saved.count_variance)
+    n = np.array([it.n for it in saved.groups])
     scores = _scores(saved, scoring, n)
     degrees = np.nan_to_num(_matrix(saved, "degree", float), nan=NO_DEGREE).astype(np.intp)
     winners = {group.name for group in saved.groups}

@@ -122,7 +122,8 @@ def _comparison(saved: SavedModel, noise: Noise, scales: Scales) -> Degrees:
         max_error=saved.max_error,
         textbook=saved.textbook,
     )
-    family, summary = Polynomials(options, scales=scales), summary_of([group.summary for group in saved.groups])
+    family = Polynomials(options, scales=scales)
+    summary = summary_of([group.summary for group in saved.groups])
     if noise.is_gaussian:
         return family.compare(summary, noise)
     own = [summary_of(list(each)) for each in zip(*(group.robust_summaries for group in saved.groups), strict=True)]

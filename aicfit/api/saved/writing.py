@@ -96,7 +96,8 @@ def _groups(model: Model[Comparison]) -> list[AnyGroup]:
 
 
 def _of_degrees(comparison: Degrees, findings: Findings, head: AnyModel, common: list[AnyGroup]) -> SavedModel:
-    options, highest = comparison.family.options, int(comparison.kept_degrees.max(initial=0))
+    options = comparison.family.options
+    highest = int(comparison.kept_degrees.max(initial=0))
     summaries = saved_summaries(truncate(comparison.summaries.data, highest))
     groups = [
         SavedGroup(
@@ -141,5 +142,6 @@ def _of_kinds(comparison: "CurveKinds", head: AnyModel, common: list[AnyGroup]) 
         )
         for group, name in enumerate(comparison.choices())
     ]
-    names, needs = [member.name for member in comparison.members], [member.needs for member in comparison.members]
+    names = [member.name for member in comparison.members]
+    needs = [member.needs for member in comparison.members]
     return SavedCurves(**asdict(head), names=names, needs=needs, groups=groups)

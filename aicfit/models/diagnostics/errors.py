@@ -52,9 +52,11 @@ def _of_each(comparison: CurveComparison, scales: Scales, batch: Batch) -> Error
 @np.errstate(all="ignore")
 def _of_degrees(comparison: Degrees, batch: Batch) -> Errors:
     """In the orthonormal basis each degree adds one term to the last, so all cost little more than one."""
-    noise, summary = comparison.noise.of(batch.groups), take(comparison.summaries.constrained, batch.groups)
+    noise = comparison.noise.of(batch.groups)
+    summary = take(comparison.summaries.constrained, batch.groups)
     curves = curves_of(summary, comparison.range.top[batch.groups].clip(0))
-    effects, batch = summary.effects[:, : curves.nodes.shape[1], None], in_order(batch, noise)
+    effects = summary.effects[:, : curves.nodes.shape[1], None]
+    batch = in_order(batch, noise)
     step = batch.width if noise.needs_order else max(CACHED_CELLS // curves.nodes.size, 256)
     total = Errors(*np.zeros((2, *curves.nodes.shape)))
     for some in map(batch.columns, slices(batch.width, step)):
@@ -83,7 +85,8 @@ def _reduced(batch: Batch, residuals: Floats, left_out: Floats, root_weight: Flo
     """The first two are (group, candidate, row)."""
     if scale:
         back, y = scale.inverse, batch.y[:, None]
-        residuals, left_out = back(y) - back(y - residuals), back(y) - back(y - left_out)
+        residuals = back(y) - back(y - residuals)
+        left_out = back(y) - back(y - left_out)
     elif root_weight.size > 1:
         left_out = left_out * root_weight[:, None]
     if batch.real is not None:

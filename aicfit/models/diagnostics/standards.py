@@ -56,7 +56,8 @@ def standards_of(model: Model[CurveComparison], rows: Passes) -> list[Standards]
     levels = rows.fold(ByLevel(partial(_misreadings, model)))
     x = model.subject.scales.x.undone(levels.x)
     read_back = x + levels.total / levels.n
-    recovery, cv = 100 * read_back / x, 100 * np.sqrt(levels.scatter / (levels.n - 1)) / abs(read_back)
+    recovery = 100 * read_back / x
+    cv = 100 * np.sqrt(levels.scatter / (levels.n - 1)) / abs(read_back)
     cv[x == 0] = np.nan
     found: list[list[Standard]] = [[] for _ in range(rows.count)]
     for at in np.argsort(x, kind="stable").tolist():
@@ -76,8 +77,10 @@ def standards_of(model: Model[CurveComparison], rows: Passes) -> list[Standards]
 
 def _misreadings(model: Model[CurveComparison], batch: Batch) -> tuple[Floats, Floats]:
     """Of several roots, that nearest to the row's own x."""
-    scales, groups = model.subject.scales, np.where(model.comparison.fitted[batch.groups], batch.groups, NO_GROUP)
-    x, y = scales.x.inverse(batch.x).ravel(), scales.y.inverse(batch.y).ravel()
+    scales = model.subject.scales
+    groups = np.where(model.comparison.fitted[batch.groups], batch.groups, NO_GROUP)
+    x = scales.x.inverse(batch.x).ravel()
+    y = scales.y.inverse(batch.y).ravel()
     roots = Calibration(model.comparison, 1 - RISK).solve(groups.repeat(batch.width), y, None, replicates=None)
     misses = roots.x - x[roots.reading]
     nearest_last = np.argsort(-np.nan_to_num(abs(misses), nan=np.inf))

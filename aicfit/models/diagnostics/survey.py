@@ -110,7 +110,8 @@ def _weighted_residuals(model: Model[CurveComparison], batch: Batch) -> tuple[Fl
     curves, which, entries = model.comparison.chosen_curves()
     for at, curve in enumerate(curves):
         if len(own := np.flatnonzero(which[batch.groups] == at)):
-            some, its = on_scales_of(curve, batch.of(own), model.subject.scales), entries[batch.groups[own]]
+            some = on_scales_of(curve, batch.of(own), model.subject.scales)
+            its = entries[batch.groups[own]]
             residuals[own] = some.y - curve.value_at(its, some.x)
             weights[own] = whitening_of(curve.noise.of(its), some)[1] ** 2
     return residuals, weights

@@ -37,7 +37,9 @@ class NamedFit(Curve):
         return take(self.curves, groups).orthonormal_at(x)
 
     def landmarks(self, groups: Integers) -> Floats:
-        curves, low, high = take(self.curves, groups), self.low[groups, None], self.high[groups, None]
+        curves = take(self.curves, groups)
+        low = self.low[groups, None]
+        high = self.high[groups, None]
         shape, origin = curves.kind.shape, curves.origin[:, None]
         middle = origin + curves.unit[:, None] * curves.inner[:, : int(shape.has_middle)]
         if shape.axis == "logarithmic":
@@ -74,7 +76,8 @@ class NamedFit(Curve):
         return self._formula(group, zero, ALL_DIGITS, "u"), zero
 
     def _formula(self, group: int, zero: float, digits: int, variable: str) -> str:
-        kind, values = self.curves.kind, take(self.curves, [group]).natural(zero)[0][0].tolist()
+        kind = self.curves.kind
+        values = take(self.curves, [group]).natural(zero)[0][0].tolist()
         return filled_in(kind.formula, dict(zip(kind.parameters, values, strict=True)), digits, variable)
 
     def _zero(self, group: int) -> float:

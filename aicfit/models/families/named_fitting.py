@@ -42,7 +42,8 @@ class NamedFits(NamedTuple):
 
 def blank_fits(kind: Kind, count: int) -> NamedFits:
     size = len(kind.parameters)
-    amplitudes, inner = np.zeros((count, size - kind.inner_count)), np.zeros((count, kind.inner_count))
+    amplitudes = np.zeros((count, size - kind.inner_count))
+    inner = np.zeros((count, kind.inner_count))
     curves = NamedCurves(kind, np.zeros(count), np.ones(count), amplitudes, inner, np.zeros((count, size, size)))
     rss, null_rss, log_weight = np.full((3, count), np.nan)
     return NamedFits(curves, Figures(rss, null_rss, log_weight, np.zeros(count, bool), np.zeros(count, np.intp)))

@@ -64,7 +64,8 @@ class PolynomialFit(Curve):
         return take(self.curves, groups).orthonormal_at(x)
 
     def landmarks(self, groups: Integers) -> Floats:
-        degree, low = self.degree[groups, None], self.low[groups, None]
+        degree = self.degree[groups, None]
+        low = self.low[groups, None]
         nodes = self.summary.nodes[groups, : degree.max() + 1]
         return np.hstack([np.where(np.arange(nodes.shape[1]) <= degree, nodes, low), low, self.high[groups, None]])
 

@@ -57,7 +57,9 @@ class PolynomialReducer(Reducer[Gathered]):
         whitening, ends, repeats = noise.whitening(batch), [], []
         if noise.needs_order:
             starts = self._stretch_starts(batch)
-            whitening, ends, repeats = whitening.restarting(starts), [_ends(batch, starts)], repeated_x(batch)
+            whitening = whitening.restarting(starts)
+            ends = [_ends(batch, starts)]
+            repeats = repeated_x(batch)
         residuals = np.empty(batch.y.shape) if self.is_streamed else None
         summary = polynomial.summarise(batch.x, batch.y, whitening, self.degree, residuals)
         suspects = [] if residuals is None else _suspects(batch, residuals, summary, noise.needs_order)
@@ -114,7 +116,8 @@ def _suspects(batch: Batch, residuals: Floats, summary: Summary, with_neighbours
     sigmas = residuals[entry, position] / sd[entry, 0]
     if with_neighbours:
         position = np.clip(position[:, None] + NEIGHBOURS, 0, batch.width - 1).ravel()
-        entry, sigmas = entry.repeat(len(NEIGHBOURS)), sigmas.repeat(len(NEIGHBOURS))
+        entry = entry.repeat(len(NEIGHBOURS))
+        sigmas = sigmas.repeat(len(NEIGHBOURS))
     return [Suspects(batch.rows_at(entry, position), sigmas)]
 
 
@@ -143,7 +146,8 @@ def repeated_x(batch: Batch) -> list[Rows]:
 
 def _neighbouring_ends(ends: Rows) -> tuple[Rows, Rows]:
     """With a group's stretches in order of x: the last row of each, and the first row of the next."""
-    firsts, lasts = ends.take(slice(0, None, 2)), ends.take(slice(1, None, 2))
+    firsts = ends.take(slice(0, None, 2))
+    lasts = ends.take(slice(1, None, 2))
     order = np.lexsort((firsts.x, firsts.groups))
     follows = firsts.groups[order[1:]] == firsts.groups[order[:-1]]
     return lasts.take(order[:-1][follows]), firsts.take(order[1:][follows])

@@ -45,7 +45,8 @@ def on_scales(scales: Scales, family: Polynomials, rows: Held, noise: Noise, app
         batches.append(scaled := _scaled(batch, scales, applies[batch.groups, None], noise))
         if scales.y:
             log_jacobian[batch.groups] = -batch.zero_padding(scaled.y).sum(1)
-    rows, noise = Held(batches, rows.count), noise.on_x_scale(scales.x)
+    rows = Held(batches, rows.count)
+    noise = noise.on_x_scale(scales.x)
     family = family.on_scales(family.scales.then(scales))
     passes = judged_by_sample(rows)
     state = passes.fold(family.reducer(noise, passes))

@@ -20,7 +20,8 @@ _SHARES = (1 - np.cos(np.linspace(0, np.pi, 101))) / 2
 
 def largest_gap(reference: PolynomialFit, other: PolynomialFit, wanted: Flags) -> Floats:
     """How far each wanted group's other curve strays from its reference curve, over the other's range."""
-    gaps, groups = np.full(len(wanted), np.nan), np.flatnonzero(wanted)
+    gaps = np.full(len(wanted), np.nan)
+    groups = np.flatnonzero(wanted)
     back = other.scales.y.inverse
     for some in (groups[part] for part in slices(len(groups), BATCH_GROUPS)):
         rows = take(other.summary, some)
@@ -46,7 +47,8 @@ def in_units_of_y(size: Floats, fit: PolynomialFit) -> Floats:
     """The most that a departure on the fitted scale comes to, at either end of the curve."""
     if not fit.scales.y:
         return size
-    back, ends = fit.scales.y.inverse, fit.value_at(np.arange(len(size)), np.column_stack([fit.low, fit.high]))
+    back = fit.scales.y.inverse
+    ends = fit.value_at(np.arange(len(size)), np.column_stack([fit.low, fit.high]))
     return abs(back(ends + size[:, None]) - back(ends)).max(1)
 
 

@@ -34,12 +34,14 @@ class Saved(NamedTuple):
     lowest: int  # of the candidates
 
     def of(self, groups: Index) -> "Saved":
-        summary, noise = take(self.summary, groups), self.noise.of(groups)
+        summary = take(self.summary, groups)
+        noise = self.noise.of(groups)
         return Saved(summary, noise, self.degree[groups], self.reach[groups], self.lowest)
 
 
 def saved_of(old: Degrees) -> Saved:
-    degree, lowest = old.scores.best, max(old.family.options.min_degree, 0 if old.intercept else 1)
+    degree = old.scores.best
+    lowest = max(old.family.options.min_degree, 0 if old.intercept else 1)
     if isinstance(old.summaries, OwnSummaries):  # a robust fit stands for Gaussian rows of the same precision
         summary = old.summaries.unconstrained_at(degree)
         return Saved(summary._replace(leftover=summary.leftover * SIGMA_PER_SCALE**2), Equal(), degree, degree, lowest)
@@ -128,7 +130,8 @@ class Drift:
 
     def found_degree(self) -> Integers:
         """The saved one, unless the new rows have a bend beyond it that the old ones lack."""
-        saved, higher = (self._each, self.saved.degree), (self._each, np.minimum(self.new_degree, self.saved.reach))
+        saved = (self._each, self.saved.degree)
+        higher = (self._each, np.minimum(self.new_degree, self.saved.reach))
         apart = self._old.rss + self._new.rss
         gains = self._both.rss - apart
         added = self._added[higher] - self._added[saved]
@@ -152,7 +155,8 @@ class Drift:
     @np.errstate(divide="ignore", invalid="ignore")
     def detectable_shift(self) -> Floats:
         at = self._each, self.saved.degree
-        level, raised = _flat(self._old_summary, 0), _flat(self._new_summary, 1)
+        level = _flat(self._old_summary, 0)
+        raised = _flat(self._new_summary, 1)
         unit_gain = self._fits(merge(level, raised)).rss[at] - self._fits(raised).rss[at]
         added, df = self._added[at], self._df[at]
         sd = np.sqrt(self.new.noise.variance(self._old.rss[at] + self._new.rss[at], df))
@@ -175,7 +179,8 @@ class Drift:
     @cached_property
     def _chow(self) -> Floats:
         """p, by degree, for one curve through the old and the new rows against a curve for each."""
-        apart, df = self._old.rss + self._new.rss, self._old.df + self._new.df
+        apart = self._old.rss + self._new.rss
+        df = self._old.df + self._new.df
         gain = np.maximum(self._both.rss - apart, 0)
         scaled = apart * self._df / np.maximum(df, 1)  # so that the variance stays as it is
         p = self.new.noise.nested_test(scaled + gain, scaled, self._added, self._df).p
@@ -185,7 +190,8 @@ class Drift:
     def _by_degree(self) -> Floats:
         """Beyond the old summary's reach, a bend counts only if it leaves the new rows further from their curve."""
         new, at = self.new, (self._each, self.saved.degree)
-        rss, df = np.where(new.exact, 0, new.rss), new.n[:, None] - self._degrees - new.intercept
+        rss = np.where(new.exact, 0, new.rss)
+        df = new.n[:, None] - self._degrees - new.intercept
         bend = new.noise.nested_test(rss[at][:, None], rss, self._degrees - self.saved.degree[:, None], df).p
         p = np.nan_to_num(np.maximum(bend, self.p_of_misfit(1)[:, None]), nan=1)
         width = self._chow.shape[1]
@@ -193,8 +199,10 @@ class Drift:
         return p
 
     def _lowest_allowed(self) -> Integers:
-        saved, degrees = self.saved.degree[:, None], self._degrees[: self._old.rss.shape[1]]
-        rss, df = np.take_along_axis(self._old.rss, saved, 1), np.take_along_axis(self._old.df, saved, 1)
+        saved = self.saved.degree[:, None]
+        degrees = self._degrees[: self._old.rss.shape[1]]
+        rss = np.take_along_axis(self._old.rss, saved, 1)
+        df = np.take_along_axis(self._old.df, saved, 1)
         p = self.new.noise.nested_test(self._old.rss, rss, saved - degrees, df).p
         is_allowed = (p >= CHANCE_SHARE * self.alpha / self._count[:, None]) | (degrees >= saved)
         return (is_allowed & (degrees >= self.saved.lowest)).argmax(1)

@@ -50,7 +50,8 @@ class Evidence(NamedTuple):
         first = self.readings[0].fits
         if len(self.readings) == 1:
             return first
-        widest, summary = np.full(self.size, -np.inf), blank_like(first.summaries.data, self.size)
+        widest = np.full(self.size, -np.inf)
+        summary = blank_like(first.summaries.data, self.size)
         noises = []
         for reading in self.readings:
             own = np.nan_to_num(margin(reading))

@@ -56,7 +56,8 @@ def _inspect(rows: Held, question: Question) -> Inspection:
 
 
 def _joined(parts: list[tuple[Integers, Noise]]) -> tuple[Integers, Noise]:
-    groups, first = np.concatenate([groups for groups, _ in parts]), parts[0][1]
+    groups = np.concatenate([groups for groups, _ in parts])
+    first = parts[0][1]
     order = np.argsort(groups)
     if not isinstance(first, Estimated):
         return groups[order], first
@@ -88,7 +89,8 @@ def _wild(
 ) -> Outliers | None:
     """Under robust noise every suspect counts as wild, since the user wants them set aside."""
     entry, position = batch.positions(suspect)
-    rows, sigmas = batch.rows_at(entry, position), np.full(len(entry), np.inf)
+    rows = batch.rows_at(entry, position)
+    sigmas = np.full(len(entry), np.inf)
     having, which = np.unique(entry, return_inverse=True)
     count = one_count(batch.y[having])[which]
     for trial in trials:
@@ -104,7 +106,8 @@ def _steps(
     batch: Batch, trials: list[Trial], summary: Summary, degree: Integers, question: Question
 ) -> Outliers | None:
     """It must be gross under the given noise, and beyond chance under each plausible one; or a far greater jump."""
-    each, level = np.arange(len(degree)), FAULT_SHARE * question.alpha
+    each = np.arange(len(degree))
+    level = FAULT_SHARE * question.alpha
     step = largest_jump(batch, curves_of(summary, degree))
     is_real = (abs(step.sigmas) >= JUMP_SIGMAS) & isinstance(question.given, Equal)
     if len(at := np.flatnonzero(~is_real & _may_have_step(step, summary, degree))):

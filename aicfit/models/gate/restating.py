@@ -18,7 +18,8 @@ def restated(summary: Summary, made_under: Noise, noise: Noise) -> Summary:
     points = quadrature_of(summary)
     old_weights, new_weights = (_root_weights(it, points.x) for it in (made_under, noise))
     step = summary.mean_gap[:, None]
-    taken, real = made_under.correlation(step), noise.correlation(step)
+    taken = made_under.correlation(step)
+    real = noise.correlation(step)
     # What the first whitening leaves of the second noise: in one row, and in a slow curve through many.
     unequal = (old_weights / new_weights) ** 2
     of_row = unequal * (1 - 2 * real * taken + taken**2) / (1 - taken**2)

@@ -30,7 +30,8 @@ def likeliest_step(noise: Noise, batch: Batch, degree: Integers) -> Step:
     """The batch is in order of x. Sums from the far end give the gain of every step at once."""
     whitening, each = noise.whitening(batch), np.arange(len(degree))
     summary = summary_under(noise, batch, int(degree.max()))
-    curves, rss = curves_of(summary, degree), summary.rss[each, degree]
+    curves = curves_of(summary, degree)
+    rss = summary.rss[each, degree]
     residuals = batch.zero_padding(batch.y - curves.at(batch.x))
     pull = _from_the_end(whitening.times_precision(residuals[:, None].copy()))[:, 0]
     basis = curves.orthonormal_at(batch.x)
@@ -39,7 +40,9 @@ def likeliest_step(noise: Noise, batch: Batch, degree: Integers) -> Step:
     left = precision - np.einsum("bjp,bjp->bp", explained, explained)
     gains = np.where(_has_room(batch) & (left > 1e-9 * precision), pull**2 / left, 0)
     at = gains.argmax(1)
-    gain, height, df = gains[each, at], (pull / left)[each, at], summary.n - degree - 2
+    gain = gains[each, at]
+    height = (pull / left)[each, at]
+    df = summary.n - degree - 2
     p = f_tail(gain / np.maximum(rss - gain, 1e-12 * rss) * df, np.ones(1), df) * summary.n
     step = (np.arange(batch.width) >= at[:, None]) - np.einsum("bj,bjp->bp", explained[each, :, at], basis)
     rest = batch.zero_padding(residuals - height[:, None] * step)
@@ -50,7 +53,8 @@ def likeliest_step(noise: Noise, batch: Batch, degree: Integers) -> Step:
 @np.errstate(divide="ignore", invalid="ignore")
 def largest_jump(batch: Batch, curves: Curves) -> Step:
     """From one row to the next, beside the changes all over and those nearby. It finds a step that is later undone."""
-    changes, gaps = np.diff(batch.y - curves.at(batch.x), prepend=np.nan), np.diff(batch.x, prepend=np.nan)
+    changes = np.diff(batch.y - curves.at(batch.x), prepend=np.nan)
+    gaps = np.diff(batch.x, prepend=np.nan)
     each, sizes = np.arange(len(changes)), abs(changes)
     at = np.where(_has_room(batch), sizes, 0).argmax(1)
     nearby = each[:, None], np.minimum(np.maximum(at[:, None] + NEIGHBOURS, 1), batch.counts[:, None] - 1)

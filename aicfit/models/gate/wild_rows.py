@@ -20,7 +20,8 @@ FARTHEST = 1e9  # in σ, where the other rows have no noise at all
 
 def suspects(noise: Noise, batch: Batch, expected: Integers, width: int) -> tuple[Flags, Summary]:
     """The rows that stand out from a flexible curve or from the expected one, and the summary of the others."""
-    found, summary = np.zeros(batch.y.shape, bool), summary_under(noise, batch, width)
+    found = np.zeros(batch.y.shape, bool)
+    summary = summary_under(noise, batch, width)
     entries, rest, own = np.arange(len(expected)), batch, summary
     for _ in range(ROUNDS):
         degrees = flexible_degree(own), np.minimum(expected[entries], own.distinct - 1)
@@ -51,7 +52,8 @@ def distances(
     It is zero where that could be chance, or is one `count` of the readings.
     The noise and the summary have an entry for each row.
     """
-    x, given = rows.x[:, None], None if rows.given is None else rows.given[:, None]
+    x = rows.x[:, None]
+    given = None if rows.given is None else rows.given[:, None]
     weights = noise.root_weights(x, given)
     farthest = np.zeros(rows.size)
     for degree in degrees:

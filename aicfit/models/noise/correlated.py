@@ -79,7 +79,8 @@ class Correlated(Estimated):
         if suspected.any():
             in_place_of_y = batch._replace(rows=batch.rows._replace(y=residuals.values))
             series = (in_place_of_y if suspected.all() else in_place_of_y.of(suspected)).by_x()
-            values, df = series.zero_padding(series.y), residuals.df[suspected]
+            values = series.zero_padding(series.y)
+            df = residuals.df[suspected]
             reach = CLIPPED_AT * abs(values).sum(1, keepdims=True) / series.counts[:, None]
             values = np.clip(values, -reach, reach)  # or else one spike hides the correlation of all the rest
             with np.errstate(invalid="ignore", divide="ignore"):
@@ -114,13 +115,15 @@ class Correlated(Estimated):
         """A higher rho excuses more, so the other rival is at the upper end of its likelihood interval."""
         estimate = cls._at_degree(batch, degree, high - low)
         rho, step = estimate.values.T
-        inside, outside = np.arctanh(rho), _highest_stretched_rho(step, high - low)
+        inside = np.arctanh(rho)
+        outside = _highest_stretched_rho(step, high - low)
         bound = cls._deviance(batch, degree, step, inside) + drop
         outside = np.minimum(outside, inside + WIDEST_INTERVAL * np.sqrt(drop / (batch.counts * (1 - rho**2))))
         for _ in range(HALVINGS):
             middle = (inside + outside) / 2
             is_inside = cls._deviance(batch, degree, step, middle) <= bound
-            inside, outside = np.where(is_inside, middle, inside), np.where(is_inside, outside, middle)
+            inside = np.where(is_inside, middle, inside)
+            outside = np.where(is_inside, outside, middle)
         return [Rival(estimate), Rival(cls._stretched(inside, step))]
 
     @classmethod
@@ -147,7 +150,8 @@ def _highest_stretched_rho(step: Floats, span: Floats) -> Floats:
 @np.errstate(divide="ignore", invalid="ignore")
 def _supported_degree(summary: Summary) -> Integers:
     """By BIC, from 1 up to the flexible degree."""
-    degrees, n = np.arange(summary.rss.shape[1]), summary.n[:, None]
+    degrees = np.arange(summary.rss.shape[1])
+    n = summary.n[:, None]
     is_tried = (degrees >= 1) & (degrees <= flexible_degree(summary)[:, None])
     supported: Integers = np.where(is_tried, n * np.log(summary.rss) + degrees * np.log(n), np.inf).argmin(1)
     return supported

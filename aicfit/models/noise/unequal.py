@@ -65,7 +65,8 @@ class Unequal(Estimated):
         if len(self.values) > 1:
             return "unequal noise"
         offset, power = self.values[0, :2]
-        sign, low = "+" if offset > 0 else "-", self.value("low")[0, 0]
+        sign = "+" if offset > 0 else "-"
+        low = self.value("low")[0, 0]
         x = f"(x {sign} {_rounded_offset(offset, low):.12g})" if offset else "x"
         return f"noise that {'grows' if power > 0 else 'shrinks'} as {x}^{power:.2g}".removesuffix("^1")
 
@@ -102,7 +103,8 @@ class Unequal(Estimated):
         above_low, span = batch.x - low[:, None], high - low
         first_gap = np.where(above_low > 0, above_low, np.inf).min(1)
         # The start is x + offset at the lowest x. Far below the first gap, it would fit σ to the lowest row alone.
-        least, most = np.log(np.clip(first_gap / 10, 1e-7 * span, span)), np.log(span)
+        least = np.log(np.clip(first_gap / 10, 1e-7 * span, span))
+        most = np.log(span)
         centre, reach = (least + most) / 2, (most - least) / 2
         plain = np.where((low > 0) & (low <= span), low, np.nan)  # the start at which the offset is zero
         law = _Law(start=span, growth=np.zeros(len(span)), misfit=np.zeros(len(span)))

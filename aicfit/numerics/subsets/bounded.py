@@ -149,6 +149,7 @@ def _split(nodes: Nodes, width: int, effects: Floats) -> Nodes:
         unit = rows[:, :1] / np.linalg.norm(rows[:, :1], axis=2, keepdims=True)
         rss = rss + (unit[:, 0] @ effects) ** 2
         rows = rows[:, 1:] - (rows[:, 1:] @ unit.mT) * unit
-    free, kept = nodes.free[:, width:], nodes.kept | nodes.free[:, 0]
+    free = nodes.free[:, width:]
+    kept = nodes.kept | nodes.free[:, 0]
     keeping = Nodes(rss=nodes.rss, size=nodes.size + width, kept=kept, free=free, rows=nodes.rows[:, width:])
     return joined(keeping, Nodes(rss=rss, size=nodes.size, kept=nodes.kept, free=free, rows=rows))

@@ -89,7 +89,8 @@ def _taking(upper: Floats, width: int, floors: Floats) -> tuple[Floats, list[Flo
     for _ in range(width):
         row, rest = upper[0], upper[1:, 1:]
         if (is_dependent := abs(row[0]) <= floors[-len(upper)]).any():
-            row, rest = np.where(is_dependent, 0, row), np.where(is_dependent, _leaving(upper, 1), rest)
+            row = np.where(is_dependent, 0, row)
+            rest = np.where(is_dependent, _leaving(upper, 1), rest)
         rows.append(row)
         upper = rest
     return upper, rows
@@ -97,7 +98,8 @@ def _taking(upper: Floats, width: int, floors: Floats) -> tuple[Floats, list[Flo
 
 def _leaving(upper: Floats, width: int) -> Floats:
     """Householder reflections fold the rows of the first columns into the triangle of the others."""
-    loose, rest = upper[:width, width:].copy(), upper[width:, width:].copy()
+    loose = upper[:width, width:].copy()
+    rest = upper[width:, width:].copy()
     for j in range(len(rest)):
         pivot, column = rest[j, j], loose[:, j]
         length = np.copysign(np.sqrt(pivot**2 + np.einsum("rn,rn->n", column, column)), pivot)

@@ -220,7 +220,8 @@ def _refuse_doubtful_header(table: Found, reading: Reading, name: str) -> None:
         raise AicfitError(message, hint, f"{name}, line {first.number}")
     above = next(filter(first.follows, reading.lines), None)
     if above and set(above.kinds) == {"text"} and 1 < len(above.cells) < len(first.cells) and not dialect.aligned:
-        names, cells = counted(len(above.cells), "name"), counted(len(first.cells), "cell")
+        names = counted(len(above.cells), "name")
+        cells = counted(len(first.cells), "cell")
         hint = f"Name each column or, if the line is a title, give {option('skip_rows', above.number)}."
         if dialect.delimiter == ",":
             hint = f"If decimal commas have split the numbers, save the file with semicolons. {hint}"

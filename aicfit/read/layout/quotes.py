@@ -25,7 +25,9 @@ def orderly_quotes(data: bytes, separator: str) -> Integers | None:
     quotes = np.flatnonzero(codes == QUOTE)
     is_edge = np.zeros(256, bool)
     is_edge[[ord(separator), QUOTE, LINE_FEED, RETURN]] = True
-    before, after, first = codes[quotes[::2] - 1], codes[quotes[1::2] + 1], codes[quotes[::2] + 1]
+    before = codes[quotes[::2] - 1]
+    after = codes[quotes[1::2] + 1]
+    first = codes[quotes[::2] + 1]
     is_ditto = ((first == LINE_FEED) | (first == RETURN)) & (before != QUOTE)
     is_orderly = len(quotes) % 2 == 0 and is_edge[before].all() and is_edge[after].all() and not is_ditto.any()
     return quotes if is_orderly else None

@@ -89,7 +89,9 @@ def _count_values(kinds: tuple[Kind, ...]) -> int:
 
 def _starts_table(lines: list[Line], run: list[int], at: int, page: Page) -> bool:
     """Whether the sound line `at`, which does not adjoin the run before it, is the first row of another table."""
-    previous, between, row = lines[run[-1]], lines[run[-1] + 1 : at], lines[at]
+    previous = lines[run[-1]]
+    between = lines[run[-1] + 1 : at]
+    row = lines[at]
     if not previous.shape.fits(row):
         return True
     if not between:

@@ -50,7 +50,8 @@ class Mender:
         bounds = zip(notes_start[has_text].tolist(), noted.ends[has_text].tolist(), strict=True)
         if not all(map(self._is_note, {data[start + 1 : end] for start, end in bounds})):
             return None
-        short, long = take(rows, rows.cells < self.shape.width), take(rows, rows.cells > self.shape.width)
+        short = take(rows, rows.cells < self.shape.width)
+        long = take(rows, rows.cells > self.shape.width)
         lacking = short.ends.repeat(self.shape.width - short.cells)
         surplus_start = cuts.separators[long.first_separator + self.shape.width - 1]
         return _edited(data, separator, insertions=lacking, starts=surplus_start, ends=long.ends)

@@ -80,7 +80,8 @@ class TextTable(Table):
 
     def _columns(self, is_borrowed: bool) -> list[Column]:
         table = self._layout.table
-        names, rows = table.header.cells if table.header else [], self._sampled_rows(is_borrowed)
+        names = table.header.cells if table.header else []
+        rows = self._sampled_rows(is_borrowed)
         self._refuse_shifted_rows(rows, len(names))
         width = max([table.shape.width, *(at + 1 for at, name in enumerate(names) if name.strip())])
         factors = set() if is_borrowed else self._quoted_whole_numbers(rows[:20])

@@ -72,7 +72,8 @@ def _holds_table(cells: list[list[str]], vocabulary: Vocabulary, columns: int) -
 
 def _as_text(cells: list[list[str]]) -> bytes:
     text = io.StringIO()
-    plain, all_quoted = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_ALL)
+    plain = csv.writer(text)
+    all_quoted = csv.writer(text, quoting=csv.QUOTE_ALL)
     for row in cells:  # in quotes, a label such as "# 1" beside other cells starts no comment
         (all_quoted if row and row[0].startswith("#") and any(row[1:]) else plain).writerow(row)
     return text.getvalue().encode()

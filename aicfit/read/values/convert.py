@@ -146,13 +146,15 @@ def _matches(text: pa.Array, pattern: str) -> Flags:
 def _numbers(text: pa.Array, notation: Notation) -> Floats:
     import pyarrow.compute as pc
 
-    text, other = _bare(text, notation.unit), OTHER_MARK[notation.decimal.mark]
+    text = _bare(text, notation.unit)
+    other = OTHER_MARK[notation.decimal.mark]
     if notation.decimal.mark == ".":
         with suppress(pa.ArrowInvalid):  # most columns need nothing but Arrow's own conversion
             values = _numpy(text.cast(pa.float64()), np.float64)
             return np.where(np.isfinite(values), values, np.nan)
     valid = pc.match_substring_regex(text, f"^{number_pattern(notation.decimal.mark)}$")
-    plain, present = text.filter(valid), bytes(text.buffers()[2] or b"")
+    plain = text.filter(valid)
+    present = bytes(text.buffers()[2] or b"")
     for old, new in _respellings(notation.decimal.mark).items():
         if old.encode() in present:
             plain = pc.replace_substring(plain, old, new)

@@ -51,7 +51,8 @@ def _failures_by_key(verdicts: Verdicts, checks: Sequence[Check]) -> dict[str, l
 
 def _draw_group(fit: Axes, departure: Axes, verdicts: Verdicts, group: int, failed: Sequence[Check]) -> None:
     model = one_group(verdicts.model, group)
-    data, curves = plot_data(model), _curves(verdicts, group, failed)
+    data = plot_data(model)
+    curves = _curves(verdicts, group, failed)
 
     def value(x: Floats, of_found: bool = False) -> Floats:
         return in_file_units(curves.found if of_found else curves.expected, group, x)

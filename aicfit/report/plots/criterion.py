@@ -38,7 +38,8 @@ def _by_degree(axes: Axes, data: PlotData) -> None:
 
 def _by_kind(axes: Axes, data: PlotData) -> None:
     entries = sorted((it for it in data.entries if math.isfinite(it.delta)), key=lambda it: it.delta)[:PLOTTED_KINDS]
-    deltas, places = [entry.delta for entry in entries], range(len(entries))
+    deltas = [entry.delta for entry in entries]
+    places = range(len(entries))
     axes.axvspan(0, 2, color=BLUE, alpha=0.1, linewidth=0)
     axes.hlines(places, 0, deltas, color=GREY, linewidth=1)
     axes.plot(deltas, places, "o", color=INK, markeredgewidth=0, clip_on=False)

@@ -51,7 +51,8 @@ def draw_group(axes: Axes, model: Model[CurveComparison]) -> str:
 
 
 def draw_fit(axes: Axes, model: Model[CurveComparison], data: PlotData, with_readings: bool = True) -> None:
-    grid, band = along(data, data.grid), band_on(model, data.grid)
+    grid = along(data, data.grid)
+    band = band_on(model, data.grid)
     draw_points(axes, data, data.y, label="data", errors=data.sigma)
     draw_marks(axes, data, data.outliers, "outlier", lambda x, y: y)
     draw_marks(axes, data, data.omitted, "omitted", lambda x, y: y)
@@ -77,7 +78,8 @@ def _widened(axes: Axes) -> Floats:
 
 
 def _draw_rivals(axes: Axes, data: PlotData) -> None:
-    grid, rivals = along(data, data.grid), [it for it in data.entries if it is not data.chosen and len(it.curve)]
+    grid = along(data, data.grid)
+    rivals = [it for it in data.entries if it is not data.chosen and len(it.curve)]
     if data.chosen.degree is None:
         for rival, colour in zip(sorted(rivals, key=lambda it: it.delta), (ORANGE, GREEN, RED), strict=False):
             axes.plot(grid, rival.curve, color=colour, linewidth=1, zorder=1, label=rival.name)
@@ -96,5 +98,6 @@ def _name_rival(axes: Axes, data: PlotData, curve: Floats, name: str, colour: st
     apart = np.where((curve > bottom) & (curve < top), abs(curve - data.curve) / (top - bottom), 0)
     furthest = 20 + int(apart[20:-20].argmax())
     if apart[furthest] > 0.06:
-        place, backing = (along(data, data.grid)[furthest], curve[furthest]), {"color": "white", "pad": 1}
+        place = (along(data, data.grid)[furthest], curve[furthest])
+        backing = {"color": "white", "pad": 1}
         axes.annotate(name, place, color=colour, ha="center", va="center", bbox=backing, zorder=2)

@@ -53,7 +53,8 @@ def _draw_agreement(axes: Axes, rows: FittedRows) -> None:
 
 def _draw_models(axes: Axes, comparison: PredictorSets) -> None:
     """A row for each of the best models, with a mark for each of its terms."""
-    scores, names = comparison.scores, [term.name for term in comparison.regressors.terms]
+    scores = comparison.scores
+    names = [term.name for term in comparison.regressors.terms]
     best = np.argsort(np.round(scores.delta[0], 6), kind="stable")[
         : min(PLOTTED_MODELS, np.isfinite(scores.delta[0]).sum())
     ]

@@ -33,7 +33,8 @@ def degree_figure(study: DegreeStudy) -> Plot:
 
 
 def risk_figure(study: RiskStudy) -> Plot:
-    m, exact = _figures(study, "m"), _figures(study, "risk_exact")
+    m = _figures(study, "m")
+    exact = _figures(study, "risk_exact")
     figure = Plot(12.5, 4.6)
     risk, likelihood, aic = panels = [styled(axes) for axes in figure.subplots(1, 3, sharey=True)]
     for axes in panels:
@@ -54,7 +55,9 @@ def risk_figure(study: RiskStudy) -> Plot:
 
 
 def _draw_estimate(axes: Axes, study: RiskStudy, key: str, name: str, colour: str) -> None:
-    m, mean, trials = _figures(study, "m"), _figures(study, f"mean_{key}"), getattr(study.first_trials, key)
+    m = _figures(study, "m")
+    mean = _figures(study, f"mean_{key}")
+    trials = getattr(study.first_trials, key)
     axes.plot(m, trials.T, color=colour, alpha=0.12, linewidth=0.7)[0].set_label(f"{len(trials)} single trials")
     axes.plot(m, mean, color=colour, linewidth=2.5, zorder=4, label=f"mean of {name}")
     bias = mean[-1] - study.models[-1].risk_exact

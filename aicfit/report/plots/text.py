@@ -38,7 +38,8 @@ class Panel(NamedTuple):
 def draw_in_terminal(model: Model[Comparison], out: TextIO) -> None:
     subject = model.subject
     for group in np.flatnonzero(model.comparison.fitted[:PLOTTED_GROUPS]).tolist():
-        alone, name = one_group(model, group), subject.keys[group] if subject.by else subject.y
+        alone = one_group(model, group)
+        name = subject.keys[group] if subject.by else subject.y
         if model.comparison.has_one_x:
             x_label = f"days since {subject.x_origin}" if subject.x_origin else subject.x
             panels = _of_curve(plot_data(cast(Model[CurveComparison], alone)), name, x_label)
@@ -50,12 +51,10 @@ def draw_in_terminal(model: Model[Comparison], out: TextIO) -> None:
 
 def _of_curve(data: PlotData, name: str, x_label: str) -> list[Panel]:
     along, up = (np.log10 if is_log else np.asarray for is_log in (data.log_x, data.log_y))
-    x, grid, y, curve = (
-        along(data.x),
-        along(data.grid),
-        up(data.y),
-        up(np.where(data.curve > 0, data.curve, np.nan) if data.log_y else data.curve),
-    )
+    x = along(data.x)
+    grid = along(data.grid)
+    y = up(data.y)
+    curve = up(np.where(data.curve > 0, data.curve, np.nan) if data.log_y else data.curve)
     heights = y if len(y) else curve[np.isfinite(curve)]
     margin = np.ptp(heights) / 5
     seen = (curve >= heights.min() - margin) & (curve <= heights.max() + margin)
@@ -69,9 +68,11 @@ def _of_curve(data: PlotData, name: str, x_label: str) -> list[Panel]:
 
 
 def _of_regression(model: Model[PredictorSets], name: str) -> list[Panel]:
-    rows, y_name = fitted_rows(model), model.subject.scales.y.text(model.subject.y)
+    rows = fitted_rows(model)
+    y_name = model.subject.scales.y.text(model.subject.y)
     grid = np.linspace(rows.fitted.min(), rows.fitted.max(), 200) if len(rows.y) else rows.y
-    title, x_label = f"{name}: {written(model.comparison.chosen(0).terms)}", f"fitted {y_name}"
+    title = f"{name}: {written(model.comparison.chosen(0).terms)}"
+    x_label = f"fitted {y_name}"
     return [
         Panel(title, x_label, 20, [_line(grid, grid), Series(rows.fitted, rows.y)]),
         Panel(rows.residual_name, x_label, 10, [_line(grid, 0 * grid), Series(rows.fitted, rows.residuals)]),

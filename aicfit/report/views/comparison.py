@@ -135,9 +135,11 @@ def _chosen_document(comparison: Comparison, group: int) -> dict[str, object]:
 
 
 def _candidates(comparison: Comparison, group: int) -> Table:
-    candidates, chosen = comparison.candidates(group), comparison.chosen(group)
+    candidates = comparison.candidates(group)
+    chosen = comparison.chosen(group)
     best = next(at for at, it in enumerate(candidates) if (it.name, it.terms) == (chosen.name, chosen.terms))
-    reasons, labels = [it.ruled_out or "" for it in candidates], _labels(comparison, candidates)
+    reasons = [it.ruled_out or "" for it in candidates]
+    labels = _labels(comparison, candidates)
     # Long lists of terms need the room more than the criteria that do not decide.
     is_crowded = comparison.identity == "terms" and max(map(len, map(str, labels[-1].values))) > NARROWEST_TEXT
     *figures, weight = _figures(candidates, comparison.criterion_of(group), is_crowded)
@@ -207,7 +209,8 @@ def _parameters(comparison: Comparison, group: int) -> list[Part]:
 def _quality(model: Model[Comparison], group: int) -> Line:
     comparison, y_scale = model.comparison, model.scales_of(group).y
     scale = f", on the scale of {y_scale.text(model.subject.y)}" if y_scale else ""
-    chosen, noise = comparison.chosen(group), comparison.noise.of([group])
+    chosen = comparison.chosen(group)
+    noise = comparison.noise.of([group])
     spread = noise.spread(comparison.best.rmse[[group]])
     decimals = f"{chosen.r_squared:.12f}"[2:]
     leading_nines = len(decimals) - len(decimals.lstrip("9"))
@@ -252,6 +255,7 @@ def _tests(steps: Sequence[Step], rows: int) -> list[Column]:
 
 def _with_row(table: Table, figures: Mapping[str, float]) -> Table:
     """As columns that have a value in the chosen row alone."""
-    before, after = table.marked or 0, len(table.columns[0].values) - (table.marked or 0) - 1
+    before = table.marked or 0
+    after = len(table.columns[0].values) - (table.marked or 0) - 1
     further = [Column(key, None, [*[None] * before, value, *[None] * after]) for key, value in figures.items()]
     return table._replace(columns=[*table.columns, *further])

@@ -20,7 +20,8 @@ class Extras(NamedTuple):
 
 
 def details_parts(details: Details, x_name: str | None = None) -> list[Part]:
-    level, exact = f"{100 * details.level:g}%", f".{details.digits}g"
+    level = f"{100 * details.level:g}%"
+    exact = f".{details.digits}g"
     figures = (("estimate", exact), ("std. error", ".3g"), (f"{level} low", ".6g"), (f"{level} high", ".6g"))
     parts: list[Part] = []
     if details.coefficients:

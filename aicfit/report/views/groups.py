@@ -140,7 +140,8 @@ def _findings(model: Model[Comparison]) -> list[Column]:
     """People see a column only if it has something to say."""
     count, findings = len(model.subject.keys), model.findings
     parts = model.comparison.noise.parts(count)
-    kinds, outliers = np.empty(count, object), np.zeros(count, np.intp)
+    kinds = np.empty(count, object)
+    outliers = np.zeros(count, np.intp)
     for groups, noise in parts:
         kinds[groups] = noise.kind
     kinds[~model.comparison.fitted] = None

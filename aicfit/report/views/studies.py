@@ -45,7 +45,8 @@ def _degree_reading(study: DegreeStudy) -> str:
         return listed([f"{run.share(criterion, right):.1%} at n = {run.n:,}" for run in runs])
 
     sentences = [f"AIC finds degree {true} in {found('aic')}; BIC in {found('bic')}."]
-    over, under = last.share("aic", range(true + 1, 99)), last.share("aic", range(true))
+    over = last.share("aic", range(true + 1, 99))
+    under = last.share("aic", range(true))
     if true not in last.degrees:
         sentences = [f"Degree {true} was not among those tried, so no criterion could find it."]
     elif under > over:

@@ -56,7 +56,8 @@ def _ruled_out(comparison: Comparison, group: int) -> list[Line]:
 
 
 def _standing(comparison: Comparison, group: int) -> str:
-    criterion, is_exact = CRITERIA[comparison.criterion_of(group)], comparison.best.exact[group]
+    criterion = CRITERIA[comparison.criterion_of(group)]
+    is_exact = comparison.best.exact[group]
     if comparison.is_alone(group):
         return "fits exactly, up to rounding." if is_exact else "is the only one that was tried."
     if is_exact:

@@ -42,7 +42,8 @@ class Regressors(NamedTuple):
 
     def problem(self, group: int) -> Problem:
         """It is refused if no model can be fitted."""
-        n, needed = int(self.factor.n[group]), 3 if self.intercept else 2
+        n = int(self.factor.n[group])
+        needed = 3 if self.intercept else 2
         if n < needed:
             raise AicfitError(f"A regression needs {needed} complete rows, and there are {n}.")
         problem = Problem(design_of(take(self.factor, [group]), self.intercept), self.terms, self.scoring)
@@ -115,8 +116,11 @@ class PredictorSets(Comparison):
         """Unless the models are nested, each chosen term is tested against the model without it."""
         if self.is_nested:
             return super().tests(group)
-        problem, members = self.searched[group].problem, self.best.plane(group).members
-        rss, df, steps = self.best.rss[group], int(self.best.residual_df[group]), []
+        problem = self.searched[group].problem
+        members = self.best.plane(group).members
+        rss = self.best.rss[group]
+        df = int(self.best.residual_df[group])
+        steps = []
         for term in np.flatnonzero(members).tolist():
             columns, smaller = problem.fit(without(members, term))
             if added := problem.design.rank_limit - len(columns) - df:
@@ -147,7 +151,8 @@ class PredictorSets(Comparison):
 
     def importance(self, group: int) -> dict[str, float]:
         """Of the terms that were tried."""
-        importance, columns = self._averaged(group).importance.tolist(), self.searched[group].problem.columns
+        importance = self._averaged(group).importance.tolist()
+        columns = self.searched[group].problem.columns
         return {name: importance[term] for term, name in enumerate(self._names) if columns[term]}
 
     def averaged_terms(self, group: int) -> list[str]:
@@ -277,7 +282,9 @@ def difference(terms: Sequence[str], base: Sequence[str], most: int = 1_000) -> 
 def _scores(regressors: Regressors, searched: dict[int, Searched]) -> Scores:
     count, scoring = len(regressors.factor.n), regressors.scoring
     shape = count, max([1, *(len(it.ranking.rss) for it in searched.values())])
-    rss, size, criterion = np.full(shape, np.nan), np.zeros(shape, np.intp), np.zeros(count, np.intp)
+    rss = np.full(shape, np.nan)
+    size = np.zeros(shape, np.intp)
+    criterion = np.zeros(count, np.intp)
     exact: Flags = np.zeros(shape, bool)
     weight = np.ones((count, 1))
     for at, (problem, ranking) in searched.items():

@@ -67,7 +67,8 @@ class RegressionFit(Fit):
 
     def plane(self, group: int) -> Plane:
         problem, members, columns, regression = self._fitted[group]
-        root, variance = regression.root[1:, 1:], float(self.noise_variance[group])
+        root = regression.root[1:, 1:]
+        variance = float(self.noise_variance[group])
         return Plane(
             problem,
             members,
@@ -80,7 +81,8 @@ class RegressionFit(Fit):
 
     def _sizes(self, group: int) -> tuple[Floats, float]:
         """A bound on what each coefficient multiplies, and the noise of a typical row."""
-        design, columns = self._fitted[group].problem.design, self._fitted[group].columns
+        design = self._fitted[group].problem.design
+        columns = self._fitted[group].columns
         typical_sd = np.sqrt(design.n / design.total_weight)
         # No row lies further from a column's mean than that column's whole spread.
         sizes = np.append(1, abs(design.means[columns]) + design.spreads[columns] * typical_sd)

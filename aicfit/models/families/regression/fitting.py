@@ -41,7 +41,8 @@ class Regressions(Family[Gathered, Gathered]):
 
     def compare(self, summary: Gathered, noise: Noise) -> PredictorSets:
         dataset, options = self.dataset, self.dataset.options
-        used, count = _used(dataset, summary), len(dataset.census.keys)
+        used = _used(dataset, summary)
+        count = len(dataset.census.keys)
         terms = [_term(dataset, at, summary) for at in used]
         ranges = summary.ranges.of_all(count)
         regressors = Regressors(

@@ -35,7 +35,8 @@ class Predictions:
     def at(self, groups: Integers, values: Floats, given: Floats | None) -> Predicted:
         """`values` has a column for each of `terms`: those that some group needs."""
         parts = []
-        is_unseen, is_missing = np.zeros(values.shape, bool), np.zeros(len(values), bool)
+        is_unseen = np.zeros(values.shape, bool)
+        is_missing = np.zeros(len(values), bool)
         for group, rows in rows_by_group(groups):
             if group != NO_GROUP:
                 prepared = self._prepared(group, values[rows])
@@ -65,7 +66,8 @@ class Predictions:
         plane, (low, high, _) = self._planes[group], self._comparison.regressors.ranges
         terms = plane.problem.terms
         predictors: list[Floats] = [np.zeros(len(values))] * len(terms)
-        is_answerable, is_outside = np.ones(len(values), bool), np.zeros(len(values), bool)
+        is_answerable = np.ones(len(values), bool)
+        is_outside = np.zeros(len(values), bool)
         is_unseen = np.zeros(values.shape, bool)
         for at, term in enumerate(self.terms):
             if not plane.members[term]:

@@ -75,7 +75,8 @@ class RegressionReducer(Reducer[Gathered]):
         return Gathered(keys, factors, merge_groups(earlier.ranges, later.ranges, _widened), crowded)
 
     def renumber(self, state: Gathered, codes: Integers) -> Gathered:
-        factors, ranges = renumber_groups(state.factors, codes), renumber_groups(state.ranges, codes)
+        factors = renumber_groups(state.factors, codes)
+        ranges = renumber_groups(state.ranges, codes)
         return state._replace(factors=factors, ranges=ranges)
 
     def _predictor_columns(self, batch: Batch) -> tuple[dict[Key, Floats], list[Key], set[int]]:

@@ -106,16 +106,19 @@ def _floors(problem: Problem) -> Floats:
     """Any column may be worked out from the least exact one, so all are held to its share of rounding."""
     if problem.has_full_rank:
         return np.zeros(len(problem.slots) + 1)
-    design, used = problem.design, problem.columns_of([*problem.kept_terms, *problem.free_terms])
+    design = problem.design
+    used = problem.columns_of([*problem.kept_terms, *problem.free_terms])
     return design.spreads * min(1e-6, 4 * (design.floors[used] / design.spreads[used]).max())
 
 
 def _of_every(problem: Problem, options: Options) -> Ranking:
     weighed = weigh_every(problem, options)
-    costs, bits = weighed.costs(problem, problem.criterion), np.arange(len(weighed.rss))
+    costs = weighed.costs(problem, problem.criterion)
+    bits = np.arange(len(weighed.rss))
     best = cheapest(costs, weighed.size, bits, options.top)
     by_bic = cheapest(weighed.costs(problem, BIC), weighed.size, bits, 1)
-    members, exact = _members(problem, best), np.zeros(len(best), bool)
+    members = _members(problem, best)
+    exact = np.zeros(len(best), bool)
     ranking = Ranking("every", members, weighed.rss[best], weighed.size[best], exact)
     if not len(best):
         return ranking
@@ -245,9 +248,13 @@ def _cost_of_free(problem: Problem, criterion: int) -> Cost:
 
 def _refitted(method: Method, problem: Problem, members: Flags) -> Ranking:
     """With the figures of each subset's own fit, which has all its digits."""
-    rss, size, exact = np.zeros(len(members)), np.zeros(len(members), np.intp), np.zeros(len(members), bool)
+    rss = np.zeros(len(members))
+    size = np.zeros(len(members), np.intp)
+    exact = np.zeros(len(members), bool)
     for at, (columns, regression) in enumerate(map(problem.fit, members)):
-        rss[at], size[at], exact[at] = regression.rss[-1], len(columns), regression.exact[-1]
+        rss[at] = regression.rss[-1]
+        size[at] = len(columns)
+        exact[at] = regression.exact[-1]
     costs = problem.cost(rss, size, problem.criterion)
     order = cheapest(costs, size, kept=np.zeros_like(size), top=len(size) + 1)
     return Ranking(method, members[order], rss[order], size[order], exact[order])
