@@ -109,6 +109,10 @@ def wavy(x, y, random):
     return y + 10 * np.sin(2 * x + random.uniform(0, 7, (len(x), 1)))
 
 
+def without_top(x, y, random):
+    return np.where(x == x.max(), 0, y)
+
+
 def drifting_apart(seed: int) -> bool:
     """Whether two files that are 4σ high and 4σ low fail."""
     x, y = draw(Case("", 100, 1), 3, np.random.default_rng(seed))
@@ -140,7 +144,7 @@ def cases() -> Iterator[Case]:
     yield Case("Correlated, rho 0.8, 1,000 groups a run", 100, 50, "rho 0.8", groups=1_000)
     for (x, noise), rows in product({"even": "even", "lognormal": "skewed"}.items(), (20, 100)):
         yield Case(f"Proportional, {x} x", rows, 5_000, noise)
-    for rows in (7, 21):
+    for rows in (5, 7, 21):
         yield Case("Proportional, dilution series", rows, 5_000, "dilution")
     yield Case("Proportional, dilution series, 1,000 groups a run", 21, 50, "dilution", groups=1_000)
     for rows, size in product((20, 100), (1, 3)):
@@ -148,6 +152,8 @@ def cases() -> Iterator[Case]:
         yield Case(f"Bad: bent or shifted by {size}σ", rows, 5_000, **faults)
     for (name, fault), rows in product(GROSS_FAULTS.items(), (20, 100)):
         yield Case(f"Bad: {name}", rows, 1_000, fault=fault)
+    for rows in (7, 21):
+        yield Case("Bad: the top of a dilution series reads 0", rows, 1_000, "dilution", fault=without_top)
 
 
 def main(words: str = "") -> None:

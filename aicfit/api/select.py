@@ -11,7 +11,7 @@ from aicfit.models.families.polynomials import Degrees, Polynomials
 from aicfit.models.fitting import fit_polynomials
 from aicfit.models.model import Model
 from aicfit.models.noise import ESTIMATED
-from aicfit.models.noise_choice import FEWEST_ROWS
+from aicfit.models.noise.estimated import FEWEST_ROWS
 from aicfit.read.dataset import Dataset
 from aicfit.read.roles import Wanted
 from aicfit.wording import counted, option

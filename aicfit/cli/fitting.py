@@ -59,9 +59,8 @@ class Showing(NamedTuple):
 
 def fit_and_show(fit: Callable[..., Fitted], files: list[str] | None, format: Format, keywords: Keywords) -> int:
     typed = given(keywords)
-    shown = _checked({name: typed.pop(name) for name in Showing._fields if name in typed})
-    asks_for_more = shown.details or shown.standards or typed.get("average")
-    require(not (shown.quiet and asks_for_more), "-q prints only the choice.", "Leave it out.")
+    for_output = {name: typed.pop(name) for name in Showing._fields if name in typed}
+    shown = _checked(for_output, is_averaged="average" in typed)
     files = terminal.inputs(files)
     aicfit.require_writable(shown.save, shown.residuals, plot=shown.picture, inputs=files)
     with terminal.progress_bar() as progress:
@@ -83,11 +82,13 @@ def _write_files(result: Fitted, shown: Showing) -> None:
         result.plot(shown.picture, style=shown.plot_style, x_label=shown.x_label, y_label=shown.y_label)
 
 
-def _checked(typed: dict[str, Keywords]) -> Showing:
+def _checked(typed: dict[str, Keywords], is_averaged: bool) -> Showing:
     """Before any work is done, or any file is written."""
     shown = Showing(**typed)
     for name in typed.keys() & {"plot_style", "x_label", "y_label"}:
         require(shown.picture, f"{wording.option(name)} needs --plot FILE.")
+    asks_for_more = shown.details or shown.standards or is_averaged
+    require(not (shown.quiet and asks_for_more), "-q prints only the choice.", "Leave it out.")
     require(0 < shown.level < 1, f"--level must lie between 0 and 1, not {shown.level:g}.", LEVEL_HINT)
     return shown
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aicfit.errors import Notice
+from aicfit.fold.batch import Batch
 from aicfit.fold.passes import Held, Passes
 from aicfit.models.criteria import SWINGS, TOO_FEW_ROWS
 from aicfit.models.families.degree_summaries import SharedSummary
@@ -72,12 +73,15 @@ def _under(noise: Noise, family: Polynomials, survey: Survey, textbook: Degrees)
 
 
 def _groups_that_lose_the_curve(choice: Choice, equal: Survey) -> Integers:
+    def in_batch(groups: Integers, batch: Batch) -> Flags:
+        own = groups[batch.groups]
+        degree = choice.comparison.scores.best[own]
+        return loses_the_curve(take(equal.summary, own), take(choice.survey.summary, own), degree, batch)
+
     lost = np.zeros(equal.rows.count, bool)
     for groups, noise in choice.survey.noise.parts(equal.rows.count):
         if isinstance(noise, Unequal):
-            summaries = take(equal.summary, groups), take(choice.survey.summary, groups)
-            test = partial(loses_the_curve, *summaries, choice.comparison.scores.best[groups])
-            for some, found in equal.rows.sample.only(groups).map(test):
+            for some, found in equal.rows.sample.only(groups).map(partial(in_batch, groups)):
                 lost[groups[some]] = found
     return np.flatnonzero(lost)
 

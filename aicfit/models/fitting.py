@@ -20,7 +20,7 @@ from aicfit.models.kept import Kept
 from aicfit.models.model import Compared, Model, Subject
 from aicfit.models.noise import Noise
 from aicfit.models.outliers import find_outliers
-from aicfit.models.without_outliers import degrees_without
+from aicfit.models.without_outliers import cleared
 from aicfit.numerics.polynomial import rescale_x
 from aicfit.read.dataset import Dataset
 from aicfit.read.rows import Rows
@@ -73,11 +73,12 @@ def surveyed(
 def _findings(dataset: Dataset, subject: Subject, survey: Survey, choice: Choice) -> Findings:
     chosen, textbook, dated = choice.comparison, choice.textbook, dataset.roles.dated
     differs = chosen.fitted & textbook.fitted & (chosen.scores.best != textbook.scores.best)
-    outliers = find_outliers(chosen, choice.survey.watched)
+    found = find_outliers(chosen, choice.survey.watched)
+    outliers, degrees_without = cleared(found, choice, survey, dated) if found else (None, {})
     return Findings(
         textbook_degree=np.where(differs, textbook.scores.best, NO_DEGREE),
         outliers=points_by_group(outliers.rows, dataset, outliers.sigmas, subject.scales) if outliers else {},
-        degree_without_outliers=degrees_without(outliers.rows, choice, survey, dated) if outliers else {},
+        degree_without_outliers=degrees_without,
         omitted=omitted_points(dataset, subject),
         better_scale=better_scales(choice, survey, dated),
     )

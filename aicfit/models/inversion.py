@@ -93,6 +93,5 @@ def _beyond_band(bands: Bands, readings: Readings, x: Floats, rows: Integers) ->
     share = readings.share[rows].reshape(shape)
     given = None if readings.given is None else readings.given[rows].reshape(shape)
     band = bands.at(batch, x, bands.noise.of(batch).band_variance(x, given) * share)
-    return (
-        abs(band.y - readings.y[rows].reshape(shape)) - np.where(share > 0, band.prediction, band.confidence)
-    ).ravel()
+    reach = np.where(share > 0, band.prediction, band.confidence)
+    return (abs(band.y - readings.y[rows].reshape(shape)) - reach).ravel()

@@ -10,7 +10,14 @@ from aicfit.fold.passes import Held
 from aicfit.models.criteria import bic
 from aicfit.models.noise import ESTIMATED, Noise
 from aicfit.models.noise.equal import Equal
-from aicfit.models.noise.estimated import FLEXIBLE_DEGREE, Estimated, Residuals, flexible_degree, summary_under
+from aicfit.models.noise.estimated import (
+    FEWEST_ROWS,
+    FLEXIBLE_DEGREE,
+    Estimated,
+    Residuals,
+    flexible_degree,
+    summary_under,
+)
 from aicfit.models.noise.mixed import mixed
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import put, take
@@ -18,12 +25,12 @@ from aicfit.numerics.curves import Curves, curves_of
 from aicfit.numerics.polynomial import Summary, restricted_deviance, within_rounding
 from aicfit.numerics.studentised import least_squares, outlying
 
-FEWEST_ROWS = 6  # to estimate any noise that is asked for
 FREE_DEGREE = 30
 CORRECTED_ROWS = 20  # on fewer, the correction to BIC swamps the data
 TYPICAL_SHARE = 0.3  # of the RMS, which the median residual must reach. Gaussian noise reaches 0.67
 SUSPECT_LEVEL = 0.05  # shared among a group's rows
 NEGLIGIBLE_SHARE = 0.001  # of the rows: leaving out so few cannot bias the noise
+NEARLY_NOTHING = 0.05  # of the weighted variation
 ONE_SIDED = 1.4  # the sum of the residuals over their root sum of squares
 
 
@@ -66,20 +73,26 @@ def estimate_noise(kind: type[Estimated], rows: Held, summary: Summary) -> Noise
     return mixed([(np.arange(rows.count), Equal()), (groups[found], kind(trial.values[found]))], rows.count)
 
 
-def loses_the_curve(equal: Summary, shaped: Summary, chosen: Integers, batch: Batch) -> Flags:
-    """Whether weights write off a steep end of the curve: most of y's variation is then missed, all on one side."""
-    equal, groups = take(equal, batch.groups), batch.groups
-    misses = batch.zero_padding(batch.y - curves_of(take(shaped, groups), chosen[groups]).at(batch.x))
+def loses_the_curve(equal: Summary, shaped: Summary, degree: Integers, batch: Batch) -> Flags:
+    """Whether weights write off a steep end of the curve: most of y's variation is then missed.
+
+    Noise can do that too, but not all on one side, nor to a curve that by the weights is nearly perfect.
+    The arguments have the batch's groups alone.
+    """
+    each = np.arange(len(degree))
+    misses = batch.zero_padding(batch.y - curves_of(shaped, degree).at(batch.x))
     rss = np.vecdot(misses, misses)
-    flexible_rss = equal.rss[np.arange(len(groups)), flexible_degree(equal)]
-    is_most = rss / batch.counts > np.maximum(equal.rss[:, 0] / 2, 2 * flexible_rss) / equal.n
-    is_one_sided: Flags = abs(misses.sum(1)) > ONE_SIDED * np.sqrt(rss)
-    return is_most & is_one_sided
+    scaled_rss = rss / batch.counts * equal.n  # the batch may be a sample
+    is_most = scaled_rss > equal.rss[:, 0] / 2
+    is_needless = scaled_rss > 2 * equal.rss[each, flexible_degree(equal)]
+    is_one_sided = abs(misses.sum(1)) > ONE_SIDED * np.sqrt(rss)
+    looks_perfect = shaped.rss[each, degree] < NEARLY_NOTHING * shaped.rss[:, 0]
+    return is_most & ((is_needless & is_one_sided) | looks_perfect)
 
 
-def can_be_estimated(summary: Summary) -> Flags:
+def can_be_estimated(summary: Summary, fewest_rows: int = FEWEST_ROWS) -> Flags:
     is_exact = within_rounding(summary, summary.rss)[np.arange(len(summary.n)), flexible_degree(summary)]
-    return (summary.n >= FEWEST_ROWS) & (summary.distinct > 1) & ~is_exact
+    return (summary.n >= fewest_rows) & (summary.distinct > 1) & ~is_exact
 
 
 def _screen(summary: Summary, dated: bool, batch: Batch) -> Flags:

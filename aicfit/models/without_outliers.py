@@ -1,29 +1,56 @@
-"""The degree that each group would get if its outliers were omitted."""
+"""The degree that each group would get if its outliers were omitted, and the further outliers that then show."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from aicfit.fold.passes import Held
 from aicfit.models.choice import Choice, Survey, choose, with_rules
 from aicfit.models.families.polynomials import Degrees
+from aicfit.models.outliers import Outliers, find_outliers
 from aicfit.numerics.arrays import Integers
 from aicfit.numerics.batches import put, take
 from aicfit.numerics.polynomial import less_rows
-from aicfit.read.rows import Rows
+from aicfit.read.rows import Rows, join_rows
 
 LONG = 50_000  # rows, in which a few have no bearing on the estimate of the noise
+ROUNDS = 3
+MASKING = 3  # a row whose square is so many times that of all the others doubles σ, and can hide further outliers
 
 
-def degrees_without(outliers: Rows, choice: Choice, survey: Survey, dated: bool) -> dict[int, int]:
-    """By group. The survey is under the noise that is given."""
-    groups = np.flatnonzero(np.bincount(outliers.groups))
-    comparison = _taken_off(outliers, groups, choice)
-    if comparison is None:
-        family = choice.comparison.family
-        rows = survey.rows.only(groups, omitting=outliers.place)
-        summary = rows.fold(family.reducer(survey.noise, rows)).summaries.of_all(rows.count)
-        comparison = choose(family, Survey(rows, survey.noise, summary), dated).comparison
-    degrees = zip(groups.tolist(), comparison.chosen_degrees(), strict=True)
-    return {group: degree for group, degree in degrees if degree is not None}
+class Cleared(NamedTuple):
+    outliers: Outliers
+    degrees: dict[int, int]  # without them, by group
+
+
+def cleared(outliers: Outliers, choice: Choice, survey: Survey, dated: bool) -> Cleared:
+    """With any outliers that these were hiding. The survey is under the noise that is given."""
+    degrees: dict[int, int | None] = {}
+    latest = outliers
+    for rounds_left in reversed(range(ROUNDS)):
+        groups = np.flatnonzero(np.bincount(latest.rows.groups))
+        comparison = _without(outliers.rows, groups, choice, survey, dated)
+        degrees |= zip(groups.tolist(), comparison.chosen_degrees(), strict=True)
+        is_gross = latest.sigmas**2 > MASKING * survey.summary.n[latest.rows.groups]
+        masked = np.flatnonzero(np.isin(groups, latest.rows.groups[is_gross]))
+        if not (rounds_left and len(masked) and comparison.noise.is_gaussian):
+            break
+        rest = choice.survey.watched.only(groups[masked], omitting=outliers.rows.place)
+        if not (found := find_outliers(comparison.only(masked), rest)):
+            break
+        latest = found._replace(rows=found.rows.renumbered(groups[masked]))
+        outliers = Outliers(join_rows([outliers.rows, latest.rows]), np.append(outliers.sigmas, latest.sigmas))
+    return Cleared(outliers, {group: degree for group, degree in degrees.items() if degree is not None})
+
+
+def _without(outliers: Rows, groups: Integers, choice: Choice, survey: Survey, dated: bool) -> Degrees:
+    """The whole choice is made again, as it would be if the user omitted them."""
+    if comparison := _taken_off(outliers, groups, choice):
+        return comparison
+    family = choice.comparison.family
+    rows = survey.rows.only(groups, omitting=outliers.place)
+    summary = rows.fold(family.reducer(survey.noise, rows)).summaries.of_all(rows.count)
+    return choose(family, Survey(rows, survey.noise, summary), dated).comparison
 
 
 def _taken_off(outliers: Rows, groups: Integers, choice: Choice) -> Degrees | None:

@@ -169,9 +169,8 @@ def restricted_deviance(summary: Summary, degree: Integers) -> Floats:
     # The determinant is taken for polynomials whose leading coefficient is 1, so that it is the same in any basis.
     log_pivots = np.log(summary.factor.diagonal(0, 1, 2)) + np.log(abs(summary.scales)).cumsum(1)
     log_determinant = 2 * log_pivots.cumsum(1)[each, degree]
-    return np.asarray(
-        (summary.n - degree - 1) * np.log(summary.rss[each, degree]) - summary.log_weight + log_determinant
-    )
+    residual_df = summary.n - degree - 1
+    return residual_df * np.log(summary.rss[each, degree]) - summary.log_weight + log_determinant
 
 
 def rescale_x(summary: Summary, origin: float, unit: float) -> Summary:

@@ -47,10 +47,16 @@ def column_named(table: Table, name: str, among: Sequence[Column] | None = None)
 
 
 def holding_values(table: Table, columns: Sequence[Column], least: int = 0) -> list[Column]:
-    """Those of numbers or dates, less any of row names. Durations and numbers with units count to make up `least`."""
+    """Those of numbers or dates, less any of row names.
+
+    To make up `least`, an index of dates counts, or else durations and numbers with units do.
+    """
     named = [column for column in columns if not holds_row_names(table, column)]
     plain = [column for column in named if column.kind in ("number", "date")]
-    return plain if len(plain) >= least else [column for column in named if column.kind in VALUE_KINDS]
+    if len(plain) >= least:
+        return plain
+    with_index = [column for column in columns if column in plain or column.kind == "date"]
+    return with_index if len(with_index) >= least else [column for column in named if column.kind in VALUE_KINDS]
 
 
 def holds_row_names(table: Table, column: Column) -> bool:

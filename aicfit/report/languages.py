@@ -52,7 +52,7 @@ def written(source: Source, language: Language) -> str:
 
 
 def _python(source: Source) -> str:
-    used = sorted(set(re.findall(r"([a-z]\w+)\(", source.u + source.y)))
+    used = sorted(set(re.findall(r"([a-z]\w+)\(", f"{source.u} {source.y}")))
     imports = [f"from math import {', '.join(used)}", "", ""] if used else []
     remarks = [f"    # {printable(remark)}" for remark in source.remarks]
     return "\n".join([*imports, "def curve(x):", *remarks, f"    u = {source.u}", f"    return {source.y}", ""])
@@ -62,7 +62,7 @@ def _c(source: Source) -> str:
     functions = {name: f"{name}({{}})" for name in ("exp", "log", "log10", "log2", "sqrt")}
     operators = _operators("{} * {}", power=("pow({}, {})", SUM, SUM), over=("{} / {}", PRODUCT, POWER))
     u, y = (_in(_Syntax(repr, {}, functions, operators), text) for text in (source.u, source.y))
-    include = ["#include <math.h>", ""] if re.search(r"\w\(", u + y) else []
+    include = ["#include <math.h>", ""] if re.search(r"\w\(", f"{u} {y}") else []
     remarks = ["/* " + printable(remark).replace("*/", "* /").replace("/*", "/ *") + " */" for remark in source.remarks]
     unused = [] if re.search(r"\bu\b", y) else ["    (void)u;"]
     body = [f"    const double u = {u};", *unused, f"    return {y};"]

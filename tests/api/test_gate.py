@@ -179,3 +179,47 @@ def test_a_wild_row_that_the_baseline_had_too_passes(line):
 def test_a_tolerated_offset_between_files_is_no_noise(write, line):
     files = [write(line(), "a.csv"), write(line(add=10), "b.csv")]
     assert aicfit.check(files, baseline=aicfit.select(line(), max_degree=1), tolerance=12)
+
+
+STANDARDS = np.array([1.0, 2, 5, 10, 20, 50, 100])
+
+
+def test_a_lost_top_standard_is_not_put_down_to_unequal_noise(random):
+    for _ in range(10):
+        old, new = STANDARDS + random.normal(0, 0.3, (2, 7))
+        new[-1] = 0
+        assert not aicfit.check(STANDARDS, new, baseline=aicfit.select(STANDARDS, old, degree=1))
+
+
+def test_five_tenfold_standards_may_have_proportional_noise(random):
+    x = 10.0 ** np.arange(5)
+    runs = x * random.normal(1, 0.02, (20, 2, 5))
+    assert sum(bool(aicfit.check(x, new, baseline=aicfit.select(x, old, degree=1))) for old, new in runs) >= 17
+
+
+@pytest.mark.parametrize("mean", [0.1, 0.3, 0.5])
+def test_low_counts_have_no_steps(random, mean):
+    found = [failed(aicfit.check(X, random.poisson(mean, 100), at_most=1)) for _ in range(20)]
+    assert not any("step" in names for names in found)
+
+
+@pytest.mark.parametrize("count", [0.1, 0.5, 0.0625])
+def test_a_steady_reading_may_flicker_by_one_count_but_not_by_many(count):
+    flat, is_fifth = np.full(100, 20.0), np.arange(100) == 5
+    flickering = flat + count * is_fifth
+    assert aicfit.check(X, flickering, at_most=1)
+    assert aicfit.check(X, flickering, baseline=aicfit.select(X, flat))
+    assert aicfit.check(X, flat, baseline=aicfit.select(X, flickering))
+    assert "wild-rows" in failed(aicfit.check(X, flat + 15 * is_fifth, at_most=1))
+
+
+def test_a_sensor_that_sticks_at_a_round_value_is_not_merely_steady(random):
+    baseline = aicfit.select(X, random.normal(20, 0.3, 100).round(1))
+    assert "baseline-noise" in failed(aicfit.check(X, np.full(100, 20.0), baseline=baseline))
+
+
+def test_robust_noise_sets_a_spike_aside_and_still_allows_for_correlation(random):
+    x, y = false_alarms.draw(Case("", 500, 1, "rho 0.8"), 1, random)
+    y[0, 200] += 50
+    assert failed(aicfit.check(x[0], y[0], at_most=1)) == ["wild-rows"]
+    assert aicfit.check(x[0], y[0], at_most=1, noise="robust")

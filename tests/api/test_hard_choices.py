@@ -76,3 +76,19 @@ def test_the_degree_without_the_outliers_of_a_long_group_is_that_with_them_omitt
 def test_unequal_noise_is_found_in_a_long_group_whose_x_go_round_in_turn(random):
     x = np.resize(np.arange(1.0, 11), 300_000)
     assert noise_of(x, x * (1 + random.normal(size=len(x)) / 20))["power"] == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize("rows", [60, 60_000])
+def test_a_huge_outlier_does_not_hide_a_gross_one(random, rows):
+    x = random.uniform(0, 10, rows)
+    y = x + random.normal(size=rows)
+    y[[3, 20, 41]] += 1e9, 1e4, 30
+    result = aicfit.select(x, y, criterion="bic")
+    assert ({it.row for it in result.outliers}, result.degree_without_outliers) == ({4, 21, 42}, 1)
+
+
+def test_weights_do_not_write_off_the_first_row_of_a_curve_that_rises_at_once(random):
+    x = np.array([0, 0.25, 0.5, 1, 2, 3.6, 5, 7, 9, 12, 24])
+    y = 8 * (np.exp(-0.09 * x) - np.exp(-4 * x)) + random.normal(0, 0.03, len(x))
+    result = aicfit.select(x, y)
+    assert result.noise.kind == "equal" or result.chosen.r_squared < 0.95

@@ -2,6 +2,7 @@
 
 import re
 
+import pandas as pd
 import pytest
 from reading import pairs
 
@@ -226,3 +227,35 @@ def test_an_hour_that_no_clock_shows_is_refused(write, line, last):
 def test_a_line_break_in_a_name_skips_nothing(write):
     result = aicfit.select(write('t,"level\nof water"\n' + body()))
     assert (result.n, [it for it in result.notices if it.code == "skipped_lines"]) == (len(ROWS), [])
+
+
+STAMPS = pd.date_range("2024-03-27 08:00", periods=12, freq="12h")
+STAMPED = pd.DataFrame({"time": STAMPS, "v": [y for _, y in ROWS]})
+STAMPED_TEXTS = {
+    "printed": STAMPED.to_string(index=False),
+    "printed with its index": STAMPED.to_string(),
+    "printed with dates as its index": STAMPED.set_index(STAMPS)[["v"]].to_string(),
+    "spaces": STAMPED.to_csv(index=False).replace(",", " "),
+    "unnamed index": STAMPED.set_index(STAMPS)[["v"]].to_csv(),
+    "packed to the second": STAMPED.to_csv(index=False, date_format="%Y%m%d%H%M%S"),
+    "packed to the minute": STAMPED.to_csv(index=False, date_format="%Y%m%d%H%M"),
+}
+
+
+@pytest.mark.parametrize("form", STAMPED_TEXTS)
+def test_a_time_stamp_stays_whole(write, form):
+    assert pairs(write(STAMPED_TEXTS[form] + "\n")) == pairs(STAMPED)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_the_parts_of_an_unknown_stamp_are_not_taken_for_columns(write, separator):
+    date_format = "%a %b %d %H:%M:%S %Y"
+    path = write(STAMPED.to_csv(index=False, sep=separator, date_format=date_format))
+    with pytest.raises(aicfit.AicfitError, match="date_format"):
+        pairs(path)
+    assert pairs(path, date_format=date_format) == pairs(STAMPED)
+
+
+def test_one_column_with_decimal_commas_is_not_two(write):
+    with pytest.raises(aicfit.AicfitError, match="decimal commas"):
+        pairs(write("Wert\n5,01\n6,99\n9,03\n11\n13,2\n"))

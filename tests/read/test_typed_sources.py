@@ -171,3 +171,8 @@ def test_a_fault_in_json_has_its_row(write, row):
 def test_json_with_something_else_among_its_records_is_refused(write):
     with pytest.raises(aicfit.AicfitError, match="not a list of records"):
         pairs(write(json.dumps([*({"x": x, "y": y} for x, y in ROWS), None]), "data.json"))
+
+
+def test_the_default_json_of_pandas_is_named(write):
+    with pytest.raises(aicfit.AicfitError, match='orient="records"'):
+        pairs(write(pd.DataFrame(ROWS, columns=["x", "y"]).to_json(), "data.json"))

@@ -18,6 +18,7 @@ FITS = {
     "dilution": (aicfit.select, 10 ** (STEPS - 5), STEPS, {"degree": 5}),
     "constant": (aicfit.select, STEPS, -np.ones(30), {"degree": 0}),
     "expressions": (aicfit.select, STEPS, STEPS**2, {"x": "log2(1 + x)", "y": "-1/sqrt(y)", "degree": 2}),
+    "logarithm": (aicfit.select, STEPS, np.exp(STEPS / 3), {"log_y": True, "degree": 1}),
     "peak": (aicfit.curves, STEPS, np.exp(-((STEPS - 4) ** 2)) - 1, {"model": "gaussian+c"}),
     "years": (aicfit.curves, 2000 + STEPS, np.exp(-STEPS / 2), {"model": "exponential"}),
     "dose": (aicfit.curves, STEPS, 1 / (1 + (STEPS / 4) ** 3), {"model": "hill"}),

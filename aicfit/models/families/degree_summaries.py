@@ -59,10 +59,8 @@ class SharedSummary(DegreeSummaries):
         newton = (curves.inverse * effects).cumsum(2).mT  # (group, degree, polynomial)
 
         def values(some: Index, x: Floats) -> Floats:
-            return (
-                newton[some] @ evaluate_basis(curves.nodes[some], curves.scales[some], x)
-                + curves.shift[some, None, None]
-            )
+            basis = evaluate_basis(curves.nodes[some], curves.scales[some], x)
+            return newton[some] @ basis + curves.shift[some, None, None]
 
         return values
 

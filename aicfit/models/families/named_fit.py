@@ -57,11 +57,9 @@ class NamedFit(Curve):
 
     def natural_step(self, groups: Integers, x: Floats) -> Floats:
         span = super().natural_step(groups, x)
-        return (
-            span
-            if self.curves.kind.shape.axis == "centred"
-            else np.where(x == 0, 1e-3 * span, np.minimum(abs(x), span))
-        )
+        if self.curves.kind.shape.axis == "centred":
+            return span
+        return np.where(x == 0, 1e-3 * span, np.minimum(abs(x), span))
 
     def precise(self, group: int) -> Precise:
         values, root = take(self.curves, [group]).natural()

@@ -9,12 +9,15 @@ from aicfit.models.gate.drift import NOISE_FACTOR, Drift, Saved, saved_of
 from aicfit.models.gate.evidence import Evidence, Reading, reading_under
 from aicfit.models.gate.outcome import Curves, Outcome, p_and_limit
 from aicfit.models.gate.plausible import MISS_PER_ALPHA
+from aicfit.models.gate.wild_rows import last_digit, one_count
 from aicfit.models.model import NO_GROUP
+from aicfit.models.noise.equal import Equal
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import put, take
 from aicfit.numerics.polynomial import Summary, widen
 
 FAR_SIGMAS = 10
+FAR_SCATTER = 6  # times the baseline's
 
 
 class Baseline:
@@ -32,7 +35,7 @@ class Baseline:
         self.fits_worse: Flags = self._drift(own).p_of_misfit(1) < alpha
         is_gross = self._drift(own).p_of_misfit(NOISE_FACTOR) < MISS_PER_ALPHA * alpha
         is_gross |= bool(rivals) and self._is_far(self._drift(own).new)
-        admitted = (_unless_correlated(rival, is_gross) for rival in rivals)
+        admitted = (self._admitted(rival, is_gross) for rival in rivals)
         self.evidence = evidence._replace(readings=[own, *filter(None, admitted)])
 
     def same_curve(self, tolerance: float | None) -> Outcome:
@@ -62,15 +65,19 @@ class Baseline:
         fits = self.evidence.most_lenient(lambda reading: self._drift(reading).noise.p)
         p, limit = self._drift_of_all(fits).noise
         ratio = self._drift(self.evidence.readings[0]).noise_ratio
+        steady = self._are_steady(np.flatnonzero((p < limit) & self.testable))
 
         def say(group: int) -> str:
             expected = f"expected the baseline's noise, within a factor of {NOISE_FACTOR}"
             if np.isnan(ratio[group]):
                 return f"{expected}; there are too few rows to tell"
+            if steady[group]:
+                return f"{expected}; both are steady but for their last digit"
             size = f"{ratio[group]:,.2f} times as much" if np.isfinite(ratio[group]) else "some, where it had none"
             return f"{expected}; found {size} ({p_and_limit(p[group], limit[group])})"
 
-        return Outcome("baseline-noise", p >= limit, say, {"p": p, "limit": limit, "value": ratio}, shown=self.testable)
+        figures = {"p": p, "limit": limit, "value": ratio}
+        return Outcome("baseline-noise", (p >= limit) | steady, say, figures, shown=self.testable)
 
     @property
     def misfit_ratio(self) -> Floats:
@@ -80,6 +87,33 @@ class Baseline:
         """Whether the curves are further apart than any slow wander of the baseline's noise could take them."""
         gap = largest_gap(self.old.best, new.fit(self.saved.degree), wanted=self.testable)
         return gap > FAR_SIGMAS * in_units_of_y(self.old.best.rmse, self.old.best)
+
+    def _admitted(self, rival: Reading, is_gross: Flags) -> Reading | None:
+        """No noise excuses rows that even under it scatter far more than the baseline's did.
+
+        Nor does correlation excuse a gross departure.
+        """
+        drift = self._drift(rival)
+        is_far = (drift.misfit_ratio > FAR_SCATTER**2) & (drift.p_of_misfit(NOISE_FACTOR) < MISS_PER_ALPHA * self.alpha)
+        is_wander = is_gross[rival.groups] & (rival.neighbours_correlation() != 0)
+        stays = np.flatnonzero(~is_far & ~is_wander)
+        if len(stays) == len(rival.groups):
+            return rival
+        return Reading(rival.groups[stays], rival.fits.only(stays)) if len(stays) else None
+
+    def _are_steady(self, groups: Integers) -> Flags:
+        """Whether the old and the new rows of these groups only flicker in their last digit."""
+        steady = np.zeros(self.evidence.size, bool)
+        if not len(groups) or not isinstance(self.evidence.survey.noise, Equal):
+            return steady
+        larger_sd = self._drift(self.evidence.readings[0]).larger_sd
+        for batch in self.evidence.survey.rows.sample.only(groups).batches:
+            own = groups[batch.groups]
+            readings = np.column_stack([batch.y, self.saved.summary.shift[own]])  # which is one of the old readings
+            unit = last_digit(readings)
+            unit = np.where(np.ptp(readings, axis=1) > 0, unit, np.minimum(unit, abs(readings[:, 0]) / 100))
+            steady[own] = larger_sd[own] <= np.minimum(unit, one_count(readings)) / 2
+        return steady
 
     def _with_saved_noise(self, evidence: Evidence) -> Evidence:
         """The baseline's own noise is always plausible, and comes first."""
@@ -102,14 +136,6 @@ class Baseline:
         if self.is_known[group]:
             return AicfitError("There are no usable rows.")
         return AicfitError("The baseline has no model for this group.", "Save a baseline that includes it.")
-
-
-def _unless_correlated(reading: Reading, is_gross: Flags) -> Reading | None:
-    """Correlation cannot excuse rows that lie far further from the baseline's curve than its own did."""
-    stays = np.flatnonzero(~is_gross[reading.groups] | (reading.neighbours_correlation() == 0))
-    if len(stays) == len(reading.groups):
-        return reading
-    return Reading(reading.groups[stays], reading.fits.only(stays)) if len(stays) else None
 
 
 def _filled(fits: Degrees, saved: Saved) -> Degrees:

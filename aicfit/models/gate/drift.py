@@ -106,6 +106,10 @@ class Drift:
         ratio = np.where(old_rss + new_rss == 0, 1, np.sqrt((new_rss / new_df) / (old_rss / old_df)))
         return np.where((old_df > 0) & (new_df > 0) & ~is_chance, ratio, np.nan)
 
+    @property
+    def larger_sd(self) -> Floats:
+        return np.sqrt(np.fmax(*(rss / df for rss, df in self._spreads)))
+
     @cached_property
     @np.errstate(divide="ignore", invalid="ignore")
     def noise(self) -> Verdict:
@@ -135,12 +139,10 @@ class Drift:
         apart = self._old.rss + self._new.rss
         gains = self._both.rss - apart
         added = self._added[higher] - self._added[saved]
-        test = self.new.noise.nested_test(
-            apart[higher] + gains[higher] - gains[saved], apart[higher], added, self._df[higher]
-        )
-        return np.where(
-            (test.p < self.alpha) | (self.new_degree > self.saved.reach), self.new_degree, self.saved.degree
-        )
+        with_shared_bend = apart[higher] + gains[higher] - gains[saved]
+        test = self.new.noise.nested_test(with_shared_bend, apart[higher], added, self._df[higher])
+        has_new_bend = (test.p < self.alpha) | (self.new_degree > self.saved.reach)
+        return np.where(has_new_bend, self.new_degree, self.saved.degree)
 
     @cached_property
     @np.errstate(divide="ignore", invalid="ignore")

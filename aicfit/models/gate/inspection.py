@@ -9,7 +9,7 @@ from aicfit.fold.batch import Batch
 from aicfit.fold.passes import Held
 from aicfit.models.gate.plausible import Judged, Question, Trial, plausible_noises
 from aicfit.models.gate.steps import Step, largest_jump, likeliest_step
-from aicfit.models.gate.wild_rows import distances, one_count, suspects
+from aicfit.models.gate.wild_rows import ROUNDING_SD, distances, one_count, suspects
 from aicfit.models.noise import ESTIMATED, Noise
 from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.estimated import FLEXIBLE_DEGREE, Estimated, flexible_degree
@@ -33,7 +33,7 @@ class Inspection(NamedTuple):
 
 def inspect(rows: Held, question: Question) -> Inspection:
     found = _inspect(rows, question)
-    if question.asked != "auto" or question.alpha > DEFAULT.alpha / FLEET or rows.count < FLEET:
+    if not question.is_open or question.alpha > DEFAULT.alpha / FLEET or rows.count < FLEET:
         return found
     presumed = tuple(kind for kind in ESTIMATED if rows.count / 2 < _groups_with(kind, found) < rows.count)
     return _inspect(rows, question._replace(presumed=presumed)) if presumed else found
@@ -110,6 +110,8 @@ def _steps(
     level = FAULT_SHARE * question.alpha
     step = largest_jump(batch, curves_of(summary, degree))
     is_real = (abs(step.sigmas) >= JUMP_SIGMAS) & isinstance(question.given, Equal)
+    # Where most neighbours are equal, as in low counts, any change is many times the usual one.
+    is_real[is_real] = abs(step.height[is_real]) > JUMP_SIGMAS / 2 * one_count(batch.y[is_real])
     if len(at := np.flatnonzero(~is_real & _may_have_step(step, summary, degree))):
         put(step, at, likeliest_step(question.given, batch.of(at), degree[at]))
         is_likely = np.isin(each, at) & (abs(step.sigmas) >= STEP_SIGMAS) & (step.p < level)
@@ -119,13 +121,12 @@ def _steps(
                 is_likely[at] = likeliest_step(noise, batch.of(at), degree[at]).p < level
         is_real |= is_likely
     is_real &= ~within_rounding(summary, summary.rss)[each, degree]
-    is_real[is_real] = abs(step.height[is_real]) > one_count(batch.y[is_real])
+    is_real[is_real] = abs(step.height[is_real]) > STEP_SIGMAS * ROUNDING_SD * one_count(batch.y[is_real])
     return Outliers(batch.rows_at(each, step.position), step.sigmas).among(is_real)
 
 
 def _may_have_step(jump: Step, summary: Summary, degree: Integers) -> Flags:
     """The least step stands out from the changes between other rows, or leaves a higher degree much to gain."""
     rss = summary.rss[np.arange(len(degree)), degree]
-    return (abs(jump.sigmas) > STEP_SIGMAS / 2 + np.log10(np.maximum(summary.n / 30, 1))) | (
-        summary.leftover < 0.75 * rss
-    )
+    stands_out = abs(jump.sigmas) > STEP_SIGMAS / 2 + np.log10(np.maximum(summary.n / 30, 1))
+    return stands_out | (summary.leftover < 0.75 * rss)

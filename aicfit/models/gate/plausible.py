@@ -11,7 +11,7 @@ import numpy as np
 from aicfit.fold.batch import Batch
 from aicfit.models.noise import ESTIMATED, Noise
 from aicfit.models.noise.equal import Equal
-from aicfit.models.noise.estimated import Estimated, Residuals, Rival, summary_under
+from aicfit.models.noise.estimated import FEWEST_ROWS, Estimated, Residuals, Rival, summary_under
 from aicfit.models.noise_choice import FREE_DEGREE, can_be_estimated
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import take
@@ -20,6 +20,7 @@ from aicfit.numerics.polynomial import Summary, restricted_deviance
 from aicfit.options import NoiseChoice
 
 FULL_LEAD_ROWS = 12
+FEWEST_FOR_A_RULE = 4  # rows, on which a noise that needs no estimate can be tried
 MISS_PER_ALPHA = 10  # the true noise may lie beyond an estimate's interval so many times as often as alpha
 
 
@@ -30,6 +31,11 @@ class Question(NamedTuple):
     alpha: float  # for each group
     dated: bool
     presumed: tuple[type[Estimated], ...] = ()  # allowed for in every group, whatever its own rows show
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the rows decide which noises are plausible. Robust noise only sets the outlying ones aside."""
+        return self.asked in ("auto", "robust")
 
     @property
     def interval_drop(self) -> float:
@@ -73,8 +79,8 @@ def plausible_noises(rows: Judged, question: Question) -> list[Trial]:
     best = np.full(len(everyone), np.inf)
     for trial in rivals:
         best[trial.entries] = np.fmin(best[trial.entries], trial.deviance)
-    is_beaten = np.isfinite(best) if question.asked != "auto" else given.deviance > best + question.decisive_drop
-    bound = np.fmin(best, given.deviance if question.asked == "auto" else np.inf) + question.decisive_drop
+    is_beaten = given.deviance > best + question.decisive_drop if question.is_open else np.isfinite(best)
+    bound = np.fmin(best, given.deviance if question.is_open else np.inf) + question.decisive_drop
     return [given.only(~is_beaten), *(trial.only(trial.deviance < bound[trial.entries]) for trial in rivals)]
 
 
@@ -90,7 +96,7 @@ def _rivals(kind: type[Estimated], question: Question, rows: Judged, given: Tria
     gains = [given.deviance[at] - trial.deviance for trial in trials]
     is_shown = (np.max(gains, axis=0) > kind.least_gate_gain) | (kind in question.presumed)
     # A few rows can give equal noise no long lead, so any bend among them would be put down to some other noise.
-    decisive = question.decisive_drop * np.clip((rows.summary.n - 4) / (FULL_LEAD_ROWS - 4), 0, 1)
+    decisive = question.decisive_drop * np.minimum(rows.summary.n / FULL_LEAD_ROWS, 1)
     leads = [rival.head_start * decisive for rival in rivals]
     counts = [is_shown | ((lead > 0) & (gain > -lead)) for lead, gain in zip(leads, gains, strict=True)]
     return _unless_curves(trials, counts, rows.batch, decisive)
@@ -98,9 +104,9 @@ def _rivals(kind: type[Estimated], question: Question, rows: Judged, given: Tria
 
 def _is_candidate(kind: type[Estimated], question: Question, rows: Judged) -> Flags:
     summary = rows.summary
-    if not isinstance(question.given, Equal) or question.asked not in ("auto", kind.kind):
+    if not isinstance(question.given, Equal) or not (question.is_open or question.asked == kind.kind):
         return np.zeros(len(summary.n), bool)
-    can_tell = can_be_estimated(summary)
+    can_tell = can_be_estimated(summary, FEWEST_FOR_A_RULE if question.is_open else FEWEST_ROWS)
     if question.asked == kind.kind or not can_tell.any():
         return can_tell
     if kind in question.presumed:

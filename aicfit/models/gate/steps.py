@@ -58,9 +58,8 @@ def largest_jump(batch: Batch, curves: Curves) -> Step:
     each, sizes = np.arange(len(changes)), abs(changes)
     at = np.where(_has_room(batch), sizes, 0).argmax(1)
     nearby = each[:, None], np.minimum(np.maximum(at[:, None] + NEIGHBOURS, 1), batch.counts[:, None] - 1)
-    usual = np.sort(np.where(batch.zero_padding(np.ones(sizes.shape)) > 0, sizes, np.nan))[
-        each, (batch.counts - 1) // 2
-    ]
+    ascending = np.sort(sizes if batch.real is None else np.where(batch.real, sizes, np.nan))
+    usual = ascending[each, (batch.counts - 1) // 2]
     sigmas = changes[each, at] / (SD_PER_MEDIAN * np.maximum(usual, np.median(sizes[nearby], axis=1)))
     is_sudden = gaps[each, at] <= 2 * np.median(gaps[nearby], axis=1)
     return Step(at, changes[each, at], np.where(is_sudden, np.clip(sigmas, -1e9, 1e9), 0), np.zeros(len(at)))

@@ -4,8 +4,8 @@ import numpy as np
 
 from aicfit.fold.batch import Batch
 from aicfit.models.noise import Noise
-from aicfit.models.noise.estimated import flexible_degree, summary_under
-from aicfit.models.noise_choice import FEWEST_ROWS, SUSPECT_LEVEL
+from aicfit.models.noise.estimated import FEWEST_ROWS, flexible_degree, summary_under
+from aicfit.models.noise_choice import SUSPECT_LEVEL
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.batches import put
 from aicfit.numerics.distributions import f_tail
@@ -15,6 +15,8 @@ from aicfit.read.rows import Rows
 
 LEAST_DF = 4
 ROUNDS = 3  # the worst rows hide the next worst
+UNITS = np.sort([*10.0 ** np.arange(-6, 1), *2.0 ** np.arange(-5, 0)])  # in which sensors count
+ROUNDING_SD = 12**-0.5  # in counts
 FARTHEST = 1e9  # in σ, where the other rows have no noise at all
 
 
@@ -49,7 +51,7 @@ def distances(
 ) -> Floats:
     """How many σ each row lies from the curve of the other rows, at whichever degree shows it best.
 
-    It is zero where that could be chance, or is one `count` of the readings.
+    It is zero where that could be chance. σ is at least that of rounding to one `count` of the readings.
     The noise and the summary have an entry for each row.
     """
     x = rows.x[:, None]
@@ -60,18 +62,26 @@ def distances(
         fit = least_squares(others, np.minimum(degree, others.distinct - 1))
         variance = fit.curves.variance_at(x) + (1 if weights is None else weights**-2)
         miss = rows.y - fit.curves.at(x)[:, 0]
-        sigmas = np.where(abs(miss) > count, miss, 0) / np.sqrt(variance[:, 0] * fit.rss / fit.residual_df)
-        sigmas = np.clip(sigmas, -FARTHEST, FARTHEST)
+        sd = np.sqrt(variance[:, 0] * fit.rss / fit.residual_df)
+        sigmas = np.clip(miss / sd, -FARTHEST, FARTHEST)
         is_real = f_tail(sigmas**2, np.ones(1), fit.residual_df) < level / others.n
+        sigmas = np.where(sd < ROUNDING_SD * count, miss / (ROUNDING_SD * count), sigmas)
         farthest = np.where(is_real & (abs(sigmas) > abs(farthest)), sigmas, farthest)
     return farthest
 
 
 def one_count(y: Floats) -> Floats:
-    """A little more than the least change that each entry's readings can show. A steady one may flicker by so much."""
+    """The least change that each entry's readings can show. A steady one may flicker by so much."""
     gaps = np.diff(np.sort(y), append=np.inf)
     smallest = np.where(gaps > 0, gaps, np.inf).min(1)
-    last_digit = np.zeros(len(y))
-    for unit in 10.0 ** np.arange(-6, 1):
-        last_digit[np.isclose(y / unit, np.rint(y / unit), rtol=1e-13, atol=0).all(1)] = unit
-    return 1.5 * np.minimum(smallest, np.maximum(last_digit, abs(np.median(y, axis=1)) / 100))
+    return np.minimum(smallest, np.maximum(last_digit(y), abs(np.median(y, axis=1)) / 100))
+
+
+def last_digit(y: Floats) -> Floats:
+    """The largest usual unit of which all of each entry's readings are multiples; else zero."""
+    found = np.zeros(len(y))
+    some = y[:, :: 1 + y.shape[1] // 2_000]
+    some = np.column_stack([some, y.min(1), y.max(1)])
+    for unit in UNITS:
+        found[np.isclose(some / unit, np.rint(some / unit), rtol=1e-13, atol=0).all(1)] = unit
+    return found

@@ -14,6 +14,7 @@ from aicfit.numerics.curves import curves_of
 from aicfit.numerics.polynomial import Summary
 
 FLEXIBLE_DEGREE = 10
+FEWEST_ROWS = 6  # to estimate any noise that is asked for
 SCREENED_ROWS = 30_000
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from aicfit.fold.batch import Batch
 from aicfit.models.noise.base import Doubt
-from aicfit.models.noise.estimated import Estimated, Residuals, Rival, quantiles
+from aicfit.models.noise.estimated import FEWEST_ROWS, Estimated, Residuals, Rival, quantiles
 from aicfit.numerics import polynomial
 from aicfit.numerics.arrays import Flags, Floats, Integers
 from aicfit.numerics.curves import curves_of
@@ -135,11 +135,13 @@ class Unequal(Estimated):
         proportional = estimate._with(offset=np.where(low > 0, 0, first_gap - low), power=np.ones(len(low)))
         is_skewed = _is_lopsided(batch.sorted_x(), batch.counts, SKEWED)
         head_start = np.where(is_skewed, 1, 1 / 4) * proportional.is_large(batch)
+        is_estimated = batch.counts >= FEWEST_ROWS
+        is_uncertain = is_estimated & (batch.counts < MANY_ROWS)
         return [
-            Rival(estimate),
-            Rival(estimate._with(power=power + reach), applies=batch.counts < MANY_ROWS),
-            Rival(estimate._with(power=power - reach), applies=batch.counts < MANY_ROWS),
-            Rival(proportional, applies=low >= 0, head_start=head_start),
+            Rival(estimate, applies=is_estimated),
+            Rival(estimate._with(power=power + reach), applies=is_uncertain),
+            Rival(estimate._with(power=power - reach), applies=is_uncertain),
+            Rival(proportional, applies=(low >= 0) & (is_estimated | is_skewed), head_start=head_start),
         ]
 
     def _with(self, **changes: Floats) -> Self:

@@ -49,11 +49,9 @@ class WeightRule(Noise):
         """The weights mirror at zero, so that the band around a blank has both its edges."""
         mirrors = self.of_role == "x" and not self.x_scale
         variance = self.reading_variance(x, given)
-        return (
-            np.where(np.isnan(variance), self.reading_variance(abs(x) + 1e-90, given), variance)
-            if mirrors
-            else variance
-        )
+        if not mirrors:
+            return variance
+        return np.where(np.isnan(variance), self.reading_variance(abs(x) + 1e-90, given), variance)
 
     def new_given(self, given: Floats | None, y: Floats) -> Floats | None:
         return self.rule(y) if given is None and self.of_role == "y" else given

@@ -73,13 +73,32 @@ def _names(line: Line, first: Line, shape: Shape, page: Page) -> Line | None:
     cells, text = line.cells, page.text(line.number)
     if page.dialect.delimiter == SPACES and len(cells) > shape.width:
         cells = _names_with_spaces(cells, text, shape.width)
-    lacks_one = len(cells) == shape.width - 1 > 1 and first.cells[-1].strip()
-    if lacks_one and _has_row_names(text, page.text(first.number), page.dialect):
-        cells = ["", *cells]
+    if len(cells) < shape.width and first.cells[-1].strip():
+        cells = _with_lacking_names(cells, text, first, shape, page)
     [names] = classified([Row(line.number, cells)], page.vocabulary)
     is_prose = page.dialect.aligned and len(cells) > shape.width and not names.has_names(page.names)
     is_short = len(cells) <= shape.kinds[-1][0]
     return names if shape.is_named_by(names) and not (is_prose or is_short) else None
+
+
+def _with_lacking_names(names: list[str], text: bytes, first: Line, shape: Shape, page: Page) -> list[str]:
+    """Row names have none. Nor has a time of day that only a space parts from its date."""
+    has_row_names = _has_row_names(text, page.text(first.number), page.dialect)
+    clock = _clock_after_date(first) if page.dialect.delimiter == SPACES else None
+    lacking = shape.width - len(names)
+    if clock and lacking == 2 and has_row_names:
+        return _with_clock(["", *names], clock)
+    if clock and lacking == 1 and (clock == 1 or not has_row_names):
+        return _with_clock(names, clock)
+    return ["", *names] if has_row_names and lacking == 1 < len(names) else names
+
+
+def _clock_after_date(row: Line) -> int | None:
+    return next((at for at, pair in enumerate(pairwise(row.kinds), 1) if pair == ("date", "duration")), None)
+
+
+def _with_clock(names: list[str], position: int) -> list[str]:
+    return [*names[:position], "time of day", *names[position:]]
 
 
 def _names_with_spaces(words: list[str], text: bytes, width: int) -> list[str]:

@@ -41,6 +41,17 @@ class Reading(NamedTuple):
         return not any(re.match(r"[-+]?\d|\S*[,:]$", cell) for cell in header.cells)
 
     @property
+    def may_have_split_text(self) -> bool:
+        """As spaces make numbers of the parts of "Mon Jan 1 08:00:00 2024", for which there are then no names."""
+        return self.page.dialect.aligned and not self.likely[0].header
+
+    @property
+    def has_named_cells(self) -> bool:
+        """Whether a separator gives the rows several cells, and each a name."""
+        shape, header, _ = self.likely[0]
+        return bool(header and not self.page.dialect.aligned and len(header.cells) == shape.width > 1)
+
+    @property
     def explained(self) -> int:
         """The regular rows, in which no cell looks like several that this separator has left joined."""
         rows = [row for table in self.likely for row in table.rows if table.shape.is_regular(row)]
@@ -106,18 +117,24 @@ def _readings(
     """Failing tables of enough columns, those of one, so that an error can describe them."""
     text = b"".join(texts[skip:])
     rules = _rules(texts, text)
-    split = {
-        dialect: classified((row for row in dialect.rows(text, skip + 1) if row.line not in rules), vocabulary)
-        for dialect in dialects
-    }
+
+    def lines_of(dialect: Dialect) -> list[Line]:
+        return classified((row for row in dialect.rows(text, skip + 1) if row.line not in rules), vocabulary)
+
+    pages = [(Page(texts, it, vocabulary, expected.columns, expected.names), lines_of(it)) for it in dialects]
+    readings = _with_tables(pages)
+    if expected.columns == 1 or not all(it.may_have_split_text for it in readings):
+        return readings
+    narrower = _with_tables([(page._replace(columns=1), lines) for page, lines in pages])
+    named = [it for it in narrower if it.has_named_cells]
+    return (named or readings) if readings else narrower
+
+
+def _with_tables(pages: list[tuple[Page, list[Line]]]) -> list[Reading]:
     readings = []
-    for columns in range(expected.columns, 0, -1):
-        for dialect, lines in split.items():
-            page = Page(texts, dialect, vocabulary, columns, expected.names)
-            if tables := cut_tables(lines, page):
-                readings.append(Reading(page, lines, tables, candidates(tables, page)))
-        if readings:
-            break
+    for page, lines in pages:
+        if tables := cut_tables(lines, page):
+            readings.append(Reading(page, lines, tables, candidates(tables, page)))
     return readings
 
 
@@ -219,13 +236,21 @@ def _refuse_doubtful_header(table: Found, reading: Reading, name: str) -> None:
         hint = f"Give {option('header', True)}, or {option('skip_rows', first.number)}, or correct it."
         raise AicfitError(message, hint, f"{name}, line {first.number}")
     above = next(filter(first.follows, reading.lines), None)
-    if above and set(above.kinds) == {"text"} and 1 < len(above.cells) < len(first.cells) and not dialect.aligned:
+    if above and set(above.kinds) == {"text"} and _is_short_header(above, table, dialect):
         names = counted(len(above.cells), "name")
         cells = counted(len(first.cells), "cell")
         hint = f"Name each column or, if the line is a title, give {option('skip_rows', above.number)}."
         if dialect.delimiter == ",":
             hint = f"If decimal commas have split the numbers, save the file with semicolons. {hint}"
         raise AicfitError(f"This line has {names}, but the rows have {cells}.", hint, f"{name}, line {above.number}")
+
+
+def _is_short_header(line: Line, table: Found, dialect: Dialect) -> bool:
+    """A single cell is a title, unless it is one word above what may be one column with decimal commas."""
+    if len(line.cells) > 1:
+        return len(line.cells) < len(table.rows[0].cells) and not dialect.aligned
+    is_name = dialect.delimiter == "," and re.fullmatch(r"\S+(?: [\[(].*[\])])?", line.cells[0].strip())
+    return bool(is_name) and all(re.fullmatch(r"-?\d+(,\d+)?", ",".join(row.cells)) for row in table.rows[:50])
 
 
 def _refuse_counting_header(table: Found, name: str) -> None:

@@ -11,7 +11,7 @@ from aicfit.errors import AicfitError
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.options import MAX_LEVELS, Options
 from aicfit.read.table import PIECE_CELLS, TYPED_HEAD_ROWS, Column, Field, Piece, Table
-from aicfit.read.values.dates import is_compact
+from aicfit.read.values.dates import compact_format
 from aicfit.read.values.keys import spelled_alike
 from aicfit.read.values.notation import Notation
 from aicfit.wording import listed, quoted
@@ -81,7 +81,7 @@ class FrameTable(Table):
 
     def _column(self, position: int, name: str) -> Column:
         array = self._arrays[position]
-        if _is_plain(array) and not (len(array) and is_compact(str(array[0]))):
+        if _is_plain(array) and not (len(array) and compact_format(str(array[0]))):
             return Column(position, name, "number")
         from aicfit.read.sources.typed import arrow_column
 
@@ -123,11 +123,8 @@ def _pandas_array(array: ArrayLike) -> ArrayLike:
     """Periods become dates, and intervals text: Arrow would make counts and records of them."""
     kind = str(getattr(getattr(array, "categories", array), "dtype", "")).partition("[")[0]
     if kind == "period":
-        return (
-            array.astype(array.categories.dtype).to_timestamp()
-            if hasattr(array, "categories")
-            else array.to_timestamp()
-        )
+        periods = array.astype(array.categories.dtype) if hasattr(array, "categories") else array
+        return periods.to_timestamp()
     if kind == "interval":
         return np.array([None if _is_missing(value) else str(value) for value in array], object)
     return array

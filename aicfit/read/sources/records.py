@@ -75,9 +75,17 @@ class RecordTable(BatchTable):
             cause, _, row = str(error).removeprefix("JSON parse error: ").partition(" in row ")
             place = self.origin.place(self.rows_before + int(row) + 1) if row.isdecimal() else self.name
             raise AicfitError(f"The file cannot be read as JSON: {cause.rstrip('.')}.", _HINT, place) from None
+        if not self.rows_before and _is_object_of_columns(table):
+            hint = 'From pandas, write it with orient="records".'
+            raise AicfitError("This JSON is one object of columns, and not a list of records.", hint, self.name)
         while any(map(pa.types.is_struct, table.schema.types)):
             table = table.flatten()
         return table.combine_chunks().to_batches()[0]
+
+
+def _is_object_of_columns(table: pa.Table) -> bool:
+    """As pandas writes by default."""
+    return len(table) == 1 and all(pa.types.is_struct(it) and it.num_fields > 2 for it in table.schema.types)
 
 
 def _read_json(block: bytes, schema: pa.Schema | None) -> pa.Table:

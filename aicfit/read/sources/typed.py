@@ -73,4 +73,4 @@ def _text_column(position: int, name: str, cells: list[str], vocabulary: Vocabul
 
 
 def _may_be_compact_dates(kind: pa.DataType, head: Callable[[], pa.Array]) -> bool:
-    return pa.types.is_integer(kind) and kind.bit_width >= 32 and any(map(dates.is_compact, to_texts(head()[:1])))
+    return pa.types.is_integer(kind) and kind.bit_width >= 32 and any(map(dates.compact_format, to_texts(head()[:1])))

@@ -10,7 +10,7 @@ import numpy as np
 from aicfit.errors import AicfitError, require
 from aicfit.numerics.arrays import Floats
 from aicfit.options import MAX_VALUE
-from aicfit.read.values.dates import DAY, microseconds, parse
+from aicfit.read.values.dates import DAY, compact_format, microseconds, parse
 from aicfit.wording import option, quoted
 
 
@@ -33,6 +33,7 @@ def number(value: object, name: str) -> float:
 
 def date_argument(value: object, name: str, date_format: str | None = None) -> float:
     """A date, in microseconds since 1970."""
+    date_format = date_format or compact_format(str(value))
     if date_format and not math.isnan(formatted := parse(str(value), date_format)):
         return formatted
     try:
@@ -66,7 +67,7 @@ def asked_value(value: object, origin: float | None, date_format: str | None) ->
     """With an `origin`, a number is a count of days, unless it spells a date, like 20240131."""
     if not isinstance(value, str) and str(value) in ("None", "nan", "NaT", "<NA>"):
         return math.nan
-    spells_date = isinstance(value, str) and len(value) == 8 and value.isdigit()
+    spells_date = isinstance(value, str) and len(value) >= 8 and value.isdigit()
     if origin is not None and (spells_date or as_number(value) is None):
         return (date_argument(value, "at", date_format) - origin) / DAY
     return number(value, "at")

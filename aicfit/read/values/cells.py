@@ -59,7 +59,7 @@ class Vocabulary(NamedTuple):
         filled = [(cell, kind) for cell in cells if (kind := self.kind_of(cell)) != "empty"]
         if not filled:
             return "empty"
-        if len(filled) > 2 and all(dates.is_compact(cell) for cell, _ in filled):
+        if len(filled) > 2 and all(dates.compact_format(cell) for cell, _ in filled):
             return "date"
         kinds: list[Kind] = [kind for _, kind in filled]
         choices: tuple[Kind, ...] = (*VALUE_KINDS, "text")

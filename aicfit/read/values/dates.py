@@ -6,12 +6,13 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
-ISO, COMPACT = "%Y-%m-%d", "%Y%m%d"
+ISO = "%Y-%m-%d"
 EPOCH = datetime(1970, 1, 1)
 DAY = 86_400e6
 EARLIEST = (datetime.min - EPOCH) / timedelta(microseconds=1) - 99  # less what rounding may take
 LATEST = (datetime.max - EPOCH) / timedelta(microseconds=1)
 
+_COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by length
 _CYCLES = ("year", "mbBjUW", 365 * DAY), ("month", "d", 31 * DAY), ("day", "HIX", DAY), ("hour", "M", DAY / 24)
 _MONTH = "(?i:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
 _DAYS = (
@@ -54,10 +55,12 @@ def _orders(parts: list[str]) -> list[str]:
     return ["dmy", "mdy", "ymd"] if year == "y" else ["dmY", "mdY"]
 
 
-def is_compact(cell: str) -> bool:
-    """Whether it is a date like 20240131."""
+def compact_format(cell: str) -> str | None:
+    """That of a date like 20240131, which may go on to the minute or the second."""
     cell = cell.strip()
-    return len(cell) == 8 and "19" <= cell[:2] <= "20" and cell.isdigit() and not math.isnan(_strptime(cell, COMPACT))
+    if not (len(cell) in _COMPACT and "19" <= cell[:2] <= "20" and cell.isdigit()):
+        return None
+    return None if math.isnan(_strptime(cell, _COMPACT[len(cell)])) else _COMPACT[len(cell)]
 
 
 def duration(text: str) -> float:

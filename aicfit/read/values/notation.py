@@ -119,7 +119,7 @@ def _date_notation(table: "Table", column: "Column", earlier: Notation) -> Notat
     elif found:
         date_format = _order_of_parts(table, column, found, earlier.date_format)
     else:
-        date_format = dates.COMPACT if any(map(dates.is_compact, column.cells)) else dates.ISO
+        date_format = next(filter(None, map(dates.compact_format, column.cells)), dates.ISO)
     return Notation(date_format=date_format, zoned=earlier.zoned if zoned is None else zoned)
 
 

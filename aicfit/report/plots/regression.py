@@ -55,9 +55,8 @@ def _draw_models(axes: Axes, comparison: PredictorSets) -> None:
     """A row for each of the best models, with a mark for each of its terms."""
     scores = comparison.scores
     names = [term.name for term in comparison.regressors.terms]
-    best = np.argsort(np.round(scores.delta[0], 6), kind="stable")[
-        : min(PLOTTED_MODELS, np.isfinite(scores.delta[0]).sum())
-    ]
+    shown = min(PLOTTED_MODELS, np.isfinite(scores.delta[0]).sum())
+    best = np.argsort(np.round(scores.delta[0], 6), kind="stable")[:shown]
     members = comparison.searched[0].ranking.members[best]
     is_telling = members.any(0) if len(names) > PLOTTED_TERMS else np.ones(len(names), bool)
     is_common = members.all(0) & (is_telling.sum() > PLOTTED_TERMS)
