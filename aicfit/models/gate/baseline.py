@@ -89,14 +89,10 @@ class Baseline:
         return gap > FAR_SIGMAS * in_units_of_y(self.old.best.rmse, self.old.best)
 
     def _admitted(self, rival: Reading, is_gross: Flags) -> Reading | None:
-        """No noise excuses rows that even under it scatter far more than the baseline's did.
-
-        Nor does correlation excuse a gross departure.
-        """
+        """Correlation excuses no gross departure, and weights none that leaves far more scatter than the baseline's."""
         drift = self._drift(rival)
         is_far = (drift.misfit_ratio > FAR_SCATTER**2) & (drift.p_of_misfit(NOISE_FACTOR) < MISS_PER_ALPHA * self.alpha)
-        is_wander = is_gross[rival.groups] & (rival.neighbours_correlation() != 0)
-        stays = np.flatnonzero(~is_far & ~is_wander)
+        stays = np.flatnonzero(~np.where(rival.neighbours_correlation() == 0, is_far, is_gross[rival.groups]))
         if len(stays) == len(rival.groups):
             return rival
         return Reading(rival.groups[stays], rival.fits.only(stays)) if len(stays) else None
