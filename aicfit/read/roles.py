@@ -267,6 +267,8 @@ def _too_few_columns(table: Table, wanted: Wanted) -> AicfitError:
         message = f"Two columns of numbers are needed besides {listed(besides)}."
         return AicfitError(message, describe_columns(table), table.name)
     hint = f"Other dates and times need {option('date_format')}, and a table further down needs {option('skip_rows')}."
+    if any(column.kind == "empty" and column.name.strip() for column in table.columns):
+        hint = "Fill in the empty one. Formulas have no values until a spreadsheet has saved them."
     return AicfitError("Two columns of numbers are needed.", f"{describe_columns(table)} {hint}", table.name)
 
 
