@@ -10,6 +10,8 @@ import numpy as np
 from aicfit.models.noise import Noise
 from aicfit.models.noise.base import Spread
 from aicfit.numerics.arrays import Flags, Floats, Integers
+from aicfit.numerics.batches import take
+from aicfit.numerics.studentised import AnyCurves
 from aicfit.numerics.transform import Scales
 
 
@@ -90,16 +92,20 @@ class Curve(Fit):
     low: Floats  # the range of x in the data
     high: Floats
 
+    @property
     @abstractmethod
-    def value_at(self, groups: Integers, x: Floats) -> Floats: ...
+    def curves(self) -> AnyCurves: ...
 
-    @abstractmethod
+    def value_at(self, groups: Integers, x: Floats) -> Floats:
+        return take(self.curves, groups).at(x)
+
     def variance_at(self, groups: Integers, x: Floats) -> Floats:
         """That of the curve's value."""
+        return self.coefficient_variance[groups, None] * take(self.curves, groups).variance_at(x)
 
-    @abstractmethod
     def basis_at(self, groups: Integers, x: Floats) -> Floats:
         """(group, parameter, point): the curve's gradient, in the basis that is orthonormal on the whitened rows."""
+        return take(self.curves, groups).orthonormal_at(x)
 
     @abstractmethod
     def exact_equation(self, group: int) -> tuple[str, float]:

@@ -20,7 +20,7 @@ from aicfit.models.kept import Kept
 from aicfit.models.model import Compared, Model, Subject
 from aicfit.models.noise import Noise
 from aicfit.models.outliers import find_outliers
-from aicfit.models.without_outliers import cleared
+from aicfit.models.without_outliers import unmasked
 from aicfit.numerics.polynomial import rescale_x
 from aicfit.read.dataset import Dataset
 from aicfit.read.rows import Rows
@@ -74,7 +74,7 @@ def _findings(dataset: Dataset, subject: Subject, survey: Survey, choice: Choice
     chosen, textbook, dated = choice.comparison, choice.textbook, dataset.roles.dated
     differs = chosen.fitted & textbook.fitted & (chosen.scores.best != textbook.scores.best)
     found = find_outliers(chosen, choice.survey.watched)
-    outliers, degrees_without = cleared(found, choice, survey, dated) if found else (None, {})
+    outliers, degrees_without = unmasked(found, choice, survey, dated) if found else (None, {})
     return Findings(
         textbook_degree=np.where(differs, textbook.scores.best, NO_DEGREE),
         outliers=points_by_group(outliers.rows, dataset, outliers.sigmas, subject.scales) if outliers else {},

@@ -10,7 +10,7 @@ from aicfit.models.families.polynomials import Degrees
 from aicfit.models.outliers import Outliers, find_outliers
 from aicfit.numerics.arrays import Integers
 from aicfit.numerics.batches import put, take
-from aicfit.numerics.polynomial import less_rows
+from aicfit.numerics.polynomial import without_rows
 from aicfit.read.rows import Rows, join_rows
 
 LONG = 50_000  # rows, in which a few have no bearing on the estimate of the noise
@@ -18,12 +18,12 @@ ROUNDS = 3
 MASKING = 3  # a row whose square is so many times that of all the others doubles σ, and can hide further outliers
 
 
-class Cleared(NamedTuple):
+class Unmasked(NamedTuple):
     outliers: Outliers
     degrees: dict[int, int]  # without them, by group
 
 
-def cleared(outliers: Outliers, choice: Choice, survey: Survey, dated: bool) -> Cleared:
+def unmasked(outliers: Outliers, choice: Choice, survey: Survey, dated: bool) -> Unmasked:
     """With any outliers that these were hiding. The survey is under the noise that is given."""
     degrees: dict[int, int | None] = {}
     latest = outliers
@@ -40,7 +40,7 @@ def cleared(outliers: Outliers, choice: Choice, survey: Survey, dated: bool) -> 
             break
         latest = found._replace(rows=found.rows.renumbered(groups[masked]))
         outliers = Outliers(join_rows([outliers.rows, latest.rows]), np.append(outliers.sigmas, latest.sigmas))
-    return Cleared(outliers, {group: degree for group, degree in degrees.items() if degree is not None})
+    return Unmasked(outliers, {group: degree for group, degree in degrees.items() if degree is not None})
 
 
 def _without(outliers: Rows, groups: Integers, choice: Choice, survey: Survey, dated: bool) -> Degrees:
@@ -62,7 +62,7 @@ def _taken_off(outliers: Rows, groups: Integers, choice: Choice) -> Degrees | No
     if summary.n.min() < LONG or not (is_one_kind and noise.is_gaussian) or noise.needs_order:
         return None
     for batch in Held.of(outliers, survey.rows.count).only(groups).batches:
-        rest = less_rows(take(summary, batch.groups), batch.x, batch.y, noise.of(batch.groups).whitening(batch))
+        rest = without_rows(take(summary, batch.groups), batch.x, batch.y, noise.of(batch.groups).whitening(batch))
         if rest is None:
             return None
         put(summary, batch.groups, rest)

@@ -108,7 +108,7 @@ def merge(*parts: Summary) -> Summary:
     return _rebase(Summary(*(np.stack(field, 1) for field in zip(*parts, strict=True))), origin=False)
 
 
-def less_rows(summary: Summary, x: Floats, y: Floats, whitening: Whitening) -> Summary | None:
+def without_rows(summary: Summary, x: Floats, y: Floats, whitening: Whitening) -> Summary | None:
     """Without some of its independent rows. None if they weigh so much that taking them off would lose digits."""
     orthonormal = invert_upper(summary.factor).mT @ whitening.apply(evaluate_basis(summary.nodes, summary.scales, x))
     residuals = whitening.apply((y - summary.shift[:, None])[:, None]) - summary.effects[:, None] @ orthonormal

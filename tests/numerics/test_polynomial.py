@@ -8,7 +8,7 @@ from reference import HARD_X, exact_rss
 
 from aicfit.numerics import polynomial
 from aicfit.numerics.batches import pack_groups
-from aicfit.numerics.polynomial import less_rows, merge, summarise, through_origin, truncate
+from aicfit.numerics.polynomial import merge, summarise, through_origin, truncate, without_rows
 from aicfit.numerics.whitening import Whitening
 
 
@@ -80,7 +80,7 @@ def test_rows_taken_off_a_summary_leave_that_of_the_others(random, weighted):
     x, y, weights = random.integers(1, 99, (3, 60)).astype(float)
     weights = weights if weighted else np.ones(60)
     y[:3] += 900
-    rest = less_rows(summary_of(x, y, weights), x[None, :3], y[None, :3], Whitening(np.sqrt(weights)[None, :3]))
+    rest = without_rows(summary_of(x, y, weights), x[None, :3], y[None, :3], Whitening(np.sqrt(weights)[None, :3]))
     assert rest.rss[0] == pytest.approx(exact_rss(x[3:], y[3:], range(7), weights[3:]), rel=1e-9)
     assert (rest.n[0], rest.log_weight[0]) == (57, pytest.approx(np.log(weights[3:]).sum()))
 
@@ -88,4 +88,4 @@ def test_rows_taken_off_a_summary_leave_that_of_the_others(random, weighted):
 @pytest.mark.parametrize("row", [(50, 1e12), (1e4, 0)])
 def test_a_row_that_holds_most_of_a_summary_is_not_taken_off(random, row):
     x, y = np.column_stack([row, random.uniform(1, 99, (2, 60))])
-    assert less_rows(summary_of(x, y), x[None, :1], y[None, :1], Whitening()) is None
+    assert without_rows(summary_of(x, y), x[None, :1], y[None, :1], Whitening()) is None

@@ -10,6 +10,7 @@ from aicfit.models.fit import Curve, Estimates, Precise
 from aicfit.models.noise import Noise
 from aicfit.numerics.arrays import Floats, Integers
 from aicfit.numerics.batches import take
+from aicfit.numerics.named_curves import NamedCurves
 from aicfit.numerics.transform import Scales
 
 FAR = 30  # factors of e: beyond this, the equation counts x from the middle of the data
@@ -19,7 +20,7 @@ class NamedFit(Curve):
     def __init__(
         self, fits: NamedFits, noise: Noise, *, n: Integers, ends: tuple[Floats, Floats], scales: Scales
     ) -> None:
-        self.curves, self.figures = fits
+        self._curves, self.figures = fits
         rss, null_rss, _, exact, _ = self.figures
         super().__init__(
             noise, rss=rss, null_rss=null_rss, exact=exact, residual_df=n - len(self.curves.kind.parameters)
@@ -27,14 +28,9 @@ class NamedFit(Curve):
         self.low, self.high = ends
         self.scales = scales
 
-    def value_at(self, groups: Integers, x: Floats) -> Floats:
-        return take(self.curves, groups).at(x)
-
-    def variance_at(self, groups: Integers, x: Floats) -> Floats:
-        return self.coefficient_variance[groups, None] * take(self.curves, groups).variance_at(x)
-
-    def basis_at(self, groups: Integers, x: Floats) -> Floats:
-        return take(self.curves, groups).orthonormal_at(x)
+    @property
+    def curves(self) -> NamedCurves:
+        return self._curves
 
     def landmarks(self, groups: Integers) -> Floats:
         curves = take(self.curves, groups)

@@ -54,15 +54,6 @@ class PolynomialFit(Curve):
     def curves(self) -> Curves:
         return curves_of(self.summary, np.where(self.wanted, self.degree, -1))
 
-    def value_at(self, groups: Integers, x: Floats) -> Floats:
-        return take(self.curves, groups).at(x)
-
-    def variance_at(self, groups: Integers, x: Floats) -> Floats:
-        return self.coefficient_variance[groups, None] * take(self.curves, groups).variance_at(x)
-
-    def basis_at(self, groups: Integers, x: Floats) -> Floats:
-        return take(self.curves, groups).orthonormal_at(x)
-
     def landmarks(self, groups: Integers) -> Floats:
         degree = self.degree[groups, None]
         low = self.low[groups, None]

@@ -9,7 +9,7 @@ from aicfit.models.gate.drift import NOISE_FACTOR, Drift, Saved, saved_of
 from aicfit.models.gate.evidence import Evidence, Reading, reading_under
 from aicfit.models.gate.outcome import Curves, Outcome, p_and_limit
 from aicfit.models.gate.plausible import MISS_PER_ALPHA
-from aicfit.models.gate.wild_rows import last_digit, one_count
+from aicfit.models.gate.resolution import sd_of_flicker
 from aicfit.models.model import NO_GROUP
 from aicfit.models.noise.equal import Equal
 from aicfit.numerics.arrays import Flags, Floats, Integers
@@ -89,10 +89,13 @@ class Baseline:
         return gap > FAR_SIGMAS * in_units_of_y(self.old.best.rmse, self.old.best)
 
     def _admitted(self, rival: Reading, is_gross: Flags) -> Reading | None:
-        """Correlation excuses no gross departure, and weights none that leaves far more scatter than the baseline's."""
+        """Correlation cannot excuse a gross departure, nor weights a scatter that is far too wide under them."""
         drift = self._drift(rival)
-        is_far = (drift.misfit_ratio > FAR_SCATTER**2) & (drift.p_of_misfit(NOISE_FACTOR) < MISS_PER_ALPHA * self.alpha)
-        stays = np.flatnonzero(~np.where(rival.neighbours_correlation() == 0, is_far, is_gross[rival.groups]))
+        is_wider = drift.p_of_misfit(NOISE_FACTOR) < MISS_PER_ALPHA * self.alpha
+        is_far_wider = is_wider & (drift.misfit_ratio > FAR_SCATTER**2)
+        is_correlated = rival.neighbours_correlation() != 0
+        is_no_excuse = np.where(is_correlated, is_gross[rival.groups], is_far_wider)
+        stays = np.flatnonzero(~is_no_excuse)
         if len(stays) == len(rival.groups):
             return rival
         return Reading(rival.groups[stays], rival.fits.only(stays)) if len(stays) else None
@@ -105,10 +108,8 @@ class Baseline:
         larger_sd = self._drift(self.evidence.readings[0]).larger_sd
         for batch in self.evidence.survey.rows.sample.only(groups).batches:
             own = groups[batch.groups]
-            readings = np.column_stack([batch.y, self.saved.summary.shift[own]])  # which is one of the old readings
-            unit = last_digit(readings)
-            unit = np.where(np.ptp(readings, axis=1) > 0, unit, np.minimum(unit, abs(readings[:, 0]) / 100))
-            steady[own] = larger_sd[own] <= np.minimum(unit, one_count(readings)) / 2
+            an_old_reading = self.saved.summary.shift[own]
+            steady[own] = larger_sd[own] <= sd_of_flicker(np.column_stack([batch.y, an_old_reading]))
         return steady
 
     def _with_saved_noise(self, evidence: Evidence) -> Evidence:

@@ -8,8 +8,9 @@ import numpy as np
 from aicfit.fold.batch import Batch
 from aicfit.fold.passes import Held
 from aicfit.models.gate.plausible import Judged, Question, Trial, plausible_noises
+from aicfit.models.gate.resolution import ROUNDING_SD, one_count
 from aicfit.models.gate.steps import Step, largest_jump, likeliest_step
-from aicfit.models.gate.wild_rows import ROUNDING_SD, distances, one_count, suspects
+from aicfit.models.gate.wild_rows import distances, suspects
 from aicfit.models.noise import ESTIMATED, Noise
 from aicfit.models.noise.equal import Equal
 from aicfit.models.noise.estimated import FLEXIBLE_DEGREE, Estimated, flexible_degree
@@ -33,7 +34,7 @@ class Inspection(NamedTuple):
 
 def inspect(rows: Held, question: Question) -> Inspection:
     found = _inspect(rows, question)
-    if not question.is_open or question.alpha > DEFAULT.alpha / FLEET or rows.count < FLEET:
+    if not question.infers_noise or question.alpha > DEFAULT.alpha / FLEET or rows.count < FLEET:
         return found
     presumed = tuple(kind for kind in ESTIMATED if rows.count / 2 < _groups_with(kind, found) < rows.count)
     return _inspect(rows, question._replace(presumed=presumed)) if presumed else found

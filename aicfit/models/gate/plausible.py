@@ -20,7 +20,7 @@ from aicfit.numerics.polynomial import Summary, restricted_deviance
 from aicfit.options import NoiseChoice
 
 FULL_LEAD_ROWS = 12
-FEWEST_FOR_A_RULE = 4  # rows, on which a noise that needs no estimate can be tried
+FEWEST_ROWS_FOR_A_RIVAL = 4  # one that needs no estimate, such as noise in proportion to x
 MISS_PER_ALPHA = 10  # the true noise may lie beyond an estimate's interval so many times as often as alpha
 
 
@@ -33,7 +33,7 @@ class Question(NamedTuple):
     presumed: tuple[type[Estimated], ...] = ()  # allowed for in every group, whatever its own rows show
 
     @property
-    def is_open(self) -> bool:
+    def infers_noise(self) -> bool:
         """Whether the rows decide which noises are plausible. Robust noise only sets the outlying ones aside."""
         return self.asked in ("auto", "robust")
 
@@ -79,8 +79,8 @@ def plausible_noises(rows: Judged, question: Question) -> list[Trial]:
     best = np.full(len(everyone), np.inf)
     for trial in rivals:
         best[trial.entries] = np.fmin(best[trial.entries], trial.deviance)
-    is_beaten = given.deviance > best + question.decisive_drop if question.is_open else np.isfinite(best)
-    bound = np.fmin(best, given.deviance if question.is_open else np.inf) + question.decisive_drop
+    is_beaten = given.deviance > best + question.decisive_drop if question.infers_noise else np.isfinite(best)
+    bound = np.fmin(best, given.deviance if question.infers_noise else np.inf) + question.decisive_drop
     return [given.only(~is_beaten), *(trial.only(trial.deviance < bound[trial.entries]) for trial in rivals)]
 
 
@@ -104,9 +104,9 @@ def _rivals(kind: type[Estimated], question: Question, rows: Judged, given: Tria
 
 def _is_candidate(kind: type[Estimated], question: Question, rows: Judged) -> Flags:
     summary = rows.summary
-    if not isinstance(question.given, Equal) or not (question.is_open or question.asked == kind.kind):
+    if not isinstance(question.given, Equal) or not (question.infers_noise or question.asked == kind.kind):
         return np.zeros(len(summary.n), bool)
-    can_tell = can_be_estimated(summary, FEWEST_FOR_A_RULE if question.is_open else FEWEST_ROWS)
+    can_tell = can_be_estimated(summary, FEWEST_ROWS_FOR_A_RIVAL if question.infers_noise else FEWEST_ROWS)
     if question.asked == kind.kind or not can_tell.any():
         return can_tell
     if kind in question.presumed:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from aicfit.fold.batch import Batch
+from aicfit.models.gate.resolution import ROUNDING_SD
 from aicfit.models.noise import Noise
 from aicfit.models.noise.estimated import FEWEST_ROWS, flexible_degree, summary_under
 from aicfit.models.noise_choice import SUSPECT_LEVEL
@@ -15,8 +16,6 @@ from aicfit.read.rows import Rows
 
 LEAST_DF = 4
 ROUNDS = 3  # the worst rows hide the next worst
-UNITS = np.sort([*10.0 ** np.arange(-6, 1), *2.0 ** np.arange(-5, 0)])  # in which sensors count
-ROUNDING_SD = 12**-0.5  # in counts
 FARTHEST = 1e9  # in σ, where the other rows have no noise at all
 
 
@@ -68,20 +67,3 @@ def distances(
         sigmas = np.where(sd < ROUNDING_SD * count, miss / (ROUNDING_SD * count), sigmas)
         farthest = np.where(is_real & (abs(sigmas) > abs(farthest)), sigmas, farthest)
     return farthest
-
-
-def one_count(y: Floats) -> Floats:
-    """The least change that each entry's readings can show. A steady one may flicker by so much."""
-    gaps = np.diff(np.sort(y), append=np.inf)
-    smallest = np.where(gaps > 0, gaps, np.inf).min(1)
-    return np.minimum(smallest, np.maximum(last_digit(y), abs(np.median(y, axis=1)) / 100))
-
-
-def last_digit(y: Floats) -> Floats:
-    """The largest usual unit of which all of each entry's readings are multiples; else zero."""
-    found = np.zeros(len(y))
-    some = y[:, :: 1 + y.shape[1] // 2_000]
-    some = np.column_stack([some, y.min(1), y.max(1)])
-    for unit in UNITS:
-        found[np.isclose(some / unit, np.rint(some / unit), rtol=1e-13, atol=0).all(1)] = unit
-    return found

@@ -107,7 +107,7 @@ class Correlated(Estimated):
             supported = _supported_degree(summary_under(noise.of(lasting), some, int(flexible.max())))
             lower = np.minimum(supported + 1, flexible)
             again = cls._at_degree(some, lower, (high - low)[lasting]).values[:, 0]
-            rho[lasting] = np.maximum(again, of_one_bend[lasting])
+            noise.values[lasting, 0] = np.maximum(again, of_one_bend[lasting])
         return noise
 
     @classmethod

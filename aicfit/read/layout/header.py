@@ -90,7 +90,7 @@ def _with_lacking_names(names: list[str], text: bytes, first: Line, shape: Shape
         return _with_clock(["", *names], clock)
     if clock and lacking == 1 and (clock == 1 or not has_row_names):
         return _with_clock(names, clock)
-    return ["", *names] if has_row_names and lacking == 1 < len(names) else names
+    return ["", *names] if has_row_names and lacking == 1 and len(names) > 1 else names
 
 
 def _clock_after_date(row: Line) -> int | None:

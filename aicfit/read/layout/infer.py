@@ -114,7 +114,7 @@ def _has_numbered_rows(texts: list[bytes], block: bytes) -> bool:
 def _readings(
     texts: list[bytes], dialects: list[Dialect], vocabulary: Vocabulary, expected: Expected, skip: int
 ) -> list[Reading]:
-    """Failing tables of enough columns, those of one, so that an error can describe them."""
+    """Where no table has enough columns, or only by splitting text, those of one, for an error to describe."""
     text = b"".join(texts[skip:])
     rules = _rules(texts, text)
 
@@ -126,8 +126,9 @@ def _readings(
     if expected.columns == 1 or not all(it.may_have_split_text for it in readings):
         return readings
     narrower = _with_tables([(page._replace(columns=1), lines) for page, lines in pages])
-    named = [it for it in narrower if it.has_named_cells]
-    return (named or readings) if readings else narrower
+    if not readings:
+        return narrower
+    return [it for it in narrower if it.has_named_cells] or readings
 
 
 def _with_tables(pages: list[tuple[Page, list[Line]]]) -> list[Reading]:

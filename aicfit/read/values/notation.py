@@ -4,8 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from aicfit.errors import AicfitError
@@ -68,8 +67,10 @@ def _refuse_months(table: "Table", column: "Column") -> None:
     """As numbers, 12.2022 and 01.2023 are out of order, and 202212 and 202301 are far apart."""
     cells = {cell.strip() for cell in column.cells} - {""}
     for date_format, pattern in _MONTHS.items():
-        found = list(takewhile(bool, map(partial(re.fullmatch, pattern), cells)))
-        if len(found) == len(cells) > 2 and len({month["year"] for month in found if month}) > 1:
+        if len(cells) < 3 or not all(re.fullmatch(pattern, cell) for cell in cells):
+            continue
+        years = {re.sub(pattern, r"\g<year>", cell) for cell in cells}
+        if len(years) > 1:
             hint = f"Give {option('date_format', date_format)} if they are, or {option('decimal', '.')} if not."
             raise AicfitError(f"Values like {quoted(min(cells))} look like months.", hint, table.place_of(column))
 
@@ -133,7 +134,8 @@ def _refuse_turning_over(table: "Table", column: "Column", date_format: str) -> 
     if len(times) < 3 or times[-1] > times[0]:
         return
     fall, *rises = sorted(later - earlier for earlier, later in pairwise(times))
-    if min(rises) >= 0 and fall + length <= min(2 * max(rises), length / 2):
+    step_across_the_turn = fall + length
+    if min(rises) >= 0 and step_across_the_turn <= min(2 * max(rises), length / 2):
         message = f"These times run on into the next {unit}, but do not say which {unit} they are in."
         raise AicfitError(message, f"Add the {unit} to each.", table.place_of(column))
 
